@@ -1,0 +1,1 @@
+"""What every part shares: errors, settings, in-memory tables and file writing."""

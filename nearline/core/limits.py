@@ -1,0 +1,17 @@
+"""Sizes past which input is refused, before it can exhaust memory."""
+
+from nearline.core.errors import NearlineError
+
+MAX_FILE_BYTES = 8 * 10**9
+MAX_UNPACKED_BYTES = 2 * 10**9
+MAX_SHEET_CELLS = 10**8
+MAX_CELLS = 10**9
+MAX_COLUMNS = 10_000
+MAX_LEVELS = 2_000
+MAX_CLASSES = 200
+MAX_MAGNITUDE = 1e100  # squares and their sums must stay finite
+
+
+def require_within(size: float, limit: float, what: str, remedy: str) -> None:
+    if size > limit:
+        raise NearlineError(f"{what}: {size:,} is over the limit of {limit:,}. {remedy}")

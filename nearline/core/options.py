@@ -1,0 +1,79 @@
+"""Checking settings against the dataclass that declares them."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar, cast, get_type_hints
+
+import msgspec
+from msgspec import Meta
+
+from nearline.core.errors import NearlineError, suggestion
+
+T = TypeVar("T")
+
+# Every setting is Annotated with a description, which completes "expected ..." in its error.
+_TEXT = {"text": True}
+Name = Annotated[str, Meta(description="a name", extra=_TEXT)]
+OptionalName = Annotated[str | None, Meta(description="a name, or null", extra=_TEXT)]
+NameList = Annotated[list[str], Meta(description="a list such as [a, b]", extra=_TEXT)]
+OptionalNameList = Annotated[
+    list[str] | None, Meta(description="a list such as [a, b], or null", extra=_TEXT)
+]
+Flag = Annotated[bool, Meta(description="true or false")]
+Section = Annotated[dict[str, Any], Meta(description="a mapping of keys to values, or {}")]
+Count = Annotated[int, Meta(ge=1)]
+Positive = Annotated[float, Meta(gt=0)]
+
+
+def parse_options(schema: type[T], given: Any, prefix: str) -> T:
+    """Build `schema` from one section of params.yaml, whose key is `prefix`."""
+    values = check_options(schema, parse_section(given, prefix), f"{prefix}.")
+    for field in dataclasses.fields(cast(Any, schema)):
+        required = field.default is field.default_factory is dataclasses.MISSING
+        if required and field.name not in values:
+            raise NearlineError(f"{prefix}.{field.name} is not set. Add it to params.yaml.")
+    return schema(**values)
+
+
+def parse_section(given: Any, key: str) -> dict[str, Any]:
+    section: dict[str, Any] = _convert({} if given is None else given, Section, key)
+    return section
+
+
+def check_options(schema: type[Any], given: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    hints = get_type_hints(schema, include_extras=True)
+    valid = [field.name for field in dataclasses.fields(schema)]
+    for key, value in given.items():
+        if key not in valid:
+            raise NearlineError(
+                f"{prefix}{key} (set to {_shown(value)}) is not a setting. {suggestion(key, valid)}"
+            )
+    return {key: _convert(value, hints[key], prefix + key) for key, value in given.items()}
+
+
+def _convert(value: Any, hint: Any, key: str) -> Any:
+    meta = hint.__metadata__[-1]
+    if hasattr(value, "tolist"):  # NumPy and pandas values, from Python callers
+        value = value.tolist()
+    if isinstance(value, dict):
+        value = {str(name): item for name, item in value.items()}
+    try:
+        if not isinstance(value, float) or math.isfinite(value):
+            return msgspec.convert(_as_text(value) if meta.extra else value, hint)
+    except msgspec.ValidationError:
+        pass
+    raise NearlineError(f"{key} is {_shown(value)}; expected {meta.description}.")
+
+
+def _as_text(value: Any) -> Any:
+    """YAML reads the column name 2014 as a number, and 2024-01-31 as a date."""
+    if isinstance(value, list | tuple):
+        return [_as_text(item) for item in value]
+    return value if value is None or isinstance(value, dict | bool) else str(value)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, str | float):
+        return repr(value)
+    return msgspec.json.encode(value, enc_hook=repr).decode()
