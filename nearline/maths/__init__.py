@@ -1,0 +1,1 @@
+"""Numerical methods on arrays. Nothing here knows of tables, DVC or plots."""

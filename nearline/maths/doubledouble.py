@@ -1,0 +1,96 @@
+"""Arithmetic with about 32 digits: each number is the unevaluated sum of two doubles."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nearline.core.frame import Array
+
+EPSILON = float(np.finfo(np.float64).eps)
+# Products of two slices, summed over up to 2**15 terms, fit a double exactly.
+_SLICE_BITS = 19
+_SLICES = 3
+
+
+class DoubleDouble(NamedTuple):
+    high: Array
+    low: Array
+
+    @classmethod
+    def of(cls, values: Array) -> "DoubleDouble":
+        return cls(values, np.zeros_like(values))
+
+    def negated(self) -> "DoubleDouble":
+        return DoubleDouble(-self.high, -self.low)
+
+    def scaled(self, power_of_two: Array) -> "DoubleDouble":
+        return DoubleDouble(self.high * power_of_two, self.low * power_of_two)
+
+
+def exact_sum(a: Array, b: Array) -> DoubleDouble:
+    """Knuth's error-free sum."""
+    total = a + b
+    from_b = total - a
+    return DoubleDouble(total, (a - (total - from_b)) + (b - from_b))
+
+
+def add(a: DoubleDouble, b: DoubleDouble) -> DoubleDouble:
+    total, error = exact_sum(a.high, b.high)
+    return exact_sum(total, error + (a.low + b.low))
+
+
+def multiply(a: DoubleDouble, b: DoubleDouble) -> DoubleDouble:
+    """Dekker's product: halves of 26 bits multiply without rounding."""
+    (a1, a2), (b1, b2) = _halves(a.high), _halves(b.high)
+    product = a.high * b.high
+    error = ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2
+    return exact_sum(product, error + (a.high * b.low + a.low * b.high))
+
+
+def _halves(values: Array) -> tuple[Array, Array]:
+    spread = values * (2.0**27 + 1)
+    high = spread - (spread - values)
+    return high, values - high
+
+
+def power_of_two_above(magnitudes: Array) -> Array:
+    return np.ldexp(1.0, np.frexp(magnitudes)[1])
+
+
+class SlicedMatrix:
+    """A matrix cut into slices of few bits, whose products BLAS computes without rounding.
+
+    This is Ozaki's scheme. It gives double-double products at the speed of matrix multiplication.
+    """
+
+    def __init__(self, matrix: DoubleDouble) -> None:
+        self._scale = power_of_two_above(np.abs(matrix.high).max(axis=0))
+        rest = matrix.high / self._scale
+        self._slices = []
+        for level in range(1, _SLICES + 1):
+            # Adding and removing this constant rounds to a multiple of 2**(-bits * level).
+            rounder = 1.5 * 2.0 ** (52 - _SLICE_BITS * level)
+            piece = rest + rounder
+            piece -= rounder
+            rest -= piece
+            self._slices.append(piece)
+        rest += matrix.low / self._scale
+        self._slices.append(rest)
+
+    def times(self, other: DoubleDouble) -> DoubleDouble:
+        return SlicedMatrix(other.scaled(self._scale[:, None]))._left_product(self._slices)
+
+    def transposed_times(self, other: DoubleDouble) -> DoubleDouble:
+        product = SlicedMatrix(other)._left_product([piece.T for piece in self._slices])
+        return product.scaled(self._scale[:, None])
+
+    def _left_product(self, left: list[Array]) -> DoubleDouble:
+        right = self._slices
+        # Products too small to need their rounding errors kept.
+        low = np.sum([a @ sum(right[_SLICES - i :]) for i, a in enumerate(left)], axis=0)
+        high = np.zeros_like(low)
+        for i, a in enumerate(left):
+            for b in right[: _SLICES - i]:
+                high, error = exact_sum(high, a @ b)
+                low += error
+        return exact_sum(high, low).scaled(self._scale)

@@ -1,0 +1,117 @@
+"""Assigning rows to folds, so that the order of the rows makes no difference."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from nearline.core.frame import Array
+
+INNER_FOLDS = 10
+
+
+def mix(values: Array) -> Array:
+    """Scramble 64-bit integers, one to one (the SplitMix64 finaliser)."""
+    bits = values.astype(np.uint64)
+    bits += np.uint64(0x9E3779B97F4A7C15)
+    for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits ^= bits >> np.uint64(shift)
+        bits *= np.uint64(multiplier)
+    bits ^= bits >> np.uint64(31)
+    return bits
+
+
+def occurrences(hashes: Array) -> Array:
+    """For each row, how many identical rows come before it."""
+    ordered, count = np.sort(hashes), np.zeros(len(hashes), np.int64)
+    if (ordered[1:] == ordered[:-1]).any():
+        order = np.argsort(hashes, kind="stable")
+        count[order] = np.arange(len(hashes)) - np.searchsorted(ordered, ordered)
+    return count
+
+
+def row_identities(hashes: Array) -> Array:
+    """Tell identical rows apart, or they would all land in neighbouring ranks."""
+    return mix(hashes + mix(occurrences(hashes)))
+
+
+@dataclass
+class Folds:
+    assignment: Array  # repeats x rows: the fold that tests each row, or -1 for none
+    count: int
+    forward: bool = False
+    groups: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.assignment) * self.count
+
+    def __iter__(self) -> Iterator[tuple[Array, Array]]:
+        """The training rows and the test rows of each fold."""
+        for assignment in self.assignment:
+            for fold in range(self.count):
+                test = assignment == fold
+                train = assignment < fold if self.forward else ~test
+                if self.forward and self.groups is not None:
+                    train &= ~np.isin(self.groups, self.groups[test])
+                yield np.flatnonzero(train), np.flatnonzero(test)
+
+    def fingerprint(self, identities: Array) -> str:
+        """Equal for two runs only if they test the same rows in the same folds."""
+        keys = identities
+        for assignment in self.assignment:
+            keys = mix(keys + mix(assignment))
+        if self.forward and self.groups is not None:
+            keys = mix(keys + mix(self.groups))
+        return f"{int(keys.sum()):016x}"
+
+
+def shuffled_folds(
+    identities: Array, count: int, repeats: int, seed: int, classes: Array | None = None
+) -> Folds:
+    """Rank the rows by a hash and deal them out, class by class if there are classes."""
+    assignment = np.empty((repeats, len(identities)), np.int16)
+    for repeat in range(repeats):
+        salt = mix(mix(np.array([seed])) + np.uint64(repeat))
+        order = np.argsort(mix(identities ^ salt))
+        if classes is not None:
+            order = order[np.argsort(classes[order], kind="stable")]
+        assignment[repeat, order] = np.arange(len(order)) % count
+    return Folds(assignment, count)
+
+
+def grouped_folds(
+    groups: Array, count: int, repeats: int, seed: int, classes: Array | None = None
+) -> Folds:
+    """Deal out whole groups, stratified by each group's commonest class."""
+    labels, codes = np.unique(groups, return_inverse=True)
+    if classes is not None:
+        votes = np.zeros((len(labels), classes.max() + 1), np.int32)
+        np.add.at(votes, (codes, classes), 1)
+        classes = votes.argmax(axis=1)
+    dealt = shuffled_folds(mix(np.arange(len(labels))), count, repeats, seed, classes)
+    return Folds(dealt.assignment[:, codes], count)
+
+
+def forward_folds(times: Array, count: int, groups: Array | None = None) -> Folds:
+    """Cut time into `count + 1` spans of about equal rows, and test on all but the first."""
+    _, codes, sizes = np.unique(times, return_inverse=True, return_counts=True)
+    steps = np.arange(1, count + 1)
+    starts = np.searchsorted(np.cumsum(sizes) - sizes / 2, steps * len(times) / (count + 1))
+    # However uneven the times, every span keeps at least one of them.
+    starts = np.clip(np.maximum.accumulate(starts - steps), 0, len(sizes) - count - 1) + steps
+    span = np.searchsorted(starts, codes, side="right") - 1
+    return Folds(span[None].astype(np.int16), count, forward=True, groups=groups)
+
+
+def tuning_splits(groups: Array | None, times: Array | None) -> list[tuple[Array, Array]] | None:
+    """Splits for choosing a setting on dependent rows, or None where leave-one-out will do."""
+    ties = times if times is not None else groups
+    if ties is None:
+        return None
+    distinct = len(np.unique(ties))
+    if distinct < 2:  # one group or instant: leave-one-out is all there is
+        return None
+    if times is None:
+        return list(grouped_folds(ties, min(INNER_FOLDS, distinct), 1, 0))
+    folds = forward_folds(times, min(INNER_FOLDS // 2, distinct - 1), groups)
+    return [(train, test) for train, test in folds if len(train)] or tuning_splits(None, times)

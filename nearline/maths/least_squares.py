@@ -1,0 +1,211 @@
+"""Least squares, refined until every coefficient has about 13 correct digits or more."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from nearline.core.frame import Array
+from nearline.maths.basis import Basis, Rows, spaced_rows, typical_values
+from nearline.maths.doubledouble import EPSILON, DoubleDouble, add, exact_sum
+from nearline.maths.factorisation import GRAM_LIMIT, QR_LIMIT, Factor, Problem, factorise
+from nearline.maths.parallel import map_threads, row_blocks
+
+COEFFICIENT_TOLERANCE = 1e-13
+ALWAYS_EXACT_CELLS = 100_000  # below this, exact refinement costs milliseconds
+_MAX_REFINEMENTS = 12
+
+
+@dataclass
+class Solution:
+    basis: Basis
+    factor: Factor
+    target_shift: Array
+    weights: Array  # on the kept basis columns; predictions use these
+    to_terms: Array  # maps weights to the user's kept columns
+    coefficients: Array  # on the user's kept columns
+    n_rows: int
+    residual_squares: Array  # exactly 0 for a fit that is perfect within rounding
+    total_squares: Array  # about the mean
+    uncentred_squares: Array
+
+    def kept_block(self, source: Rows, rows: slice) -> Array:
+        block = self.basis.block(source, rows)
+        return block if len(self.factor.kept) == block.shape[1] else block[:, self.factor.kept]
+
+    def blocks(self, source: Rows) -> list[slice]:
+        return row_blocks(source.n_rows, max(256, 2**18 // self.basis.width))
+
+    def predict(self, source: Rows) -> Array:
+        def block(rows: slice) -> Array:
+            return np.asarray(self.kept_block(source, rows) @ self.weights + self.target_shift)
+
+        return np.concatenate(list(map_threads(block, self.blocks(source))))
+
+
+def solve(
+    source: Rows, targets: Array, basis: Basis, *, predictions_only: bool = False
+) -> Solution:
+    """Fit each target column. `predictions_only` skips work that predictions cannot show."""
+    n_rows, width = source.n_rows, basis.width
+    shift = typical_values(targets[spaced_rows(n_rows)]) * basis.intercept
+    problem = Problem(basis, source, targets, shift)
+    gram = problem.gram()
+    factor = factorise(problem, gram)
+    expansion = _Expansion(basis, factor, shift)
+    fit = _Fit(problem, factor, expansion, gram)
+    if predictions_only and factor.amplification < QR_LIMIT:
+        if factor.amplification > GRAM_LIMIT:
+            fit.refine()
+    else:
+        fit.reach_tolerance()
+
+    squares = np.diag(gram)[width:]
+    if basis.intercept:
+        total = squares - gram[0, width:] ** 2 / n_rows
+        squares = total + n_rows * (shift + gram[0, width:] / n_rows) ** 2
+    else:
+        total = n_rows * targets.var(axis=0)
+    sizes = basis.uncentred_norms(np.sqrt(np.diag(gram)[:width]), n_rows)[factor.kept]
+    rounding = EPSILON * (np.sqrt(squares) + sizes @ np.abs(fit.weights.high))
+    perfect = (fit.residual_squares <= rounding**2) | (len(factor.kept) == n_rows)
+    return Solution(
+        basis,
+        factor,
+        shift,
+        fit.weights.high,
+        expansion.to_terms,
+        expansion.rough(fit.weights) if predictions_only else expansion.exact(fit.weights),
+        n_rows,
+        np.where(perfect, 0.0, fit.residual_squares),
+        total,
+        squares,
+    )
+
+
+class _Expansion:
+    """Turns weights on the basis into coefficients of the user's columns."""
+
+    def __init__(self, basis: Basis, factor: Factor, target_shift: Array) -> None:
+        self._kept, self._shift, self._width = factor.kept, target_shift, basis.width
+        self._entries = list(basis.expansion())
+        matrix = np.zeros((basis.width, basis.width))
+        for term, column, weight in self._entries:
+            matrix[term, column] = weight
+        # A kept power can expand onto an aliased lower one, whose share goes to what it depends on.
+        self._aliased = np.setdiff1d(np.arange(basis.width), factor.kept, assume_unique=True)
+        kept = matrix[:, factor.kept]
+        self._handover = np.zeros_like(factor.dependencies)
+        if kept[self._aliased].any():
+            null = matrix[:, self._aliased] - kept @ factor.dependencies
+            self._handover = -null[factor.kept] @ np.linalg.inv(null[self._aliased])
+        self.to_terms = self._on_kept(kept)
+
+    def _on_kept(self, values: Array) -> Array:
+        return np.asarray(values[self._kept] + self._handover @ values[self._aliased])
+
+    def rough(self, weights: DoubleDouble) -> Array:
+        coefficients: Array = self.to_terms @ weights.high
+        coefficients[:1] += self._shift
+        return coefficients
+
+    def exact(self, weights: DoubleDouble) -> Array:
+        """In fractions, because an intercept is often a small difference of large numbers."""
+        fractions = np.frompyfunc(Fraction, 1, 1)
+        by_column = np.zeros((self._width, len(self._shift)), object)
+        by_column[self._kept] = fractions(weights.high) + fractions(weights.low)
+        terms = np.zeros_like(by_column)
+        terms[0] = fractions(self._shift)
+        for term, column, weight in self._entries:
+            terms[term] += by_column[column] * weight
+        return self._on_kept(terms.astype(np.float64))
+
+
+class _Fit:
+    """The weights, improved by solving R'R step = X'(y - X weights) with ever better residuals."""
+
+    def __init__(
+        self, problem: Problem, factor: Factor, expansion: _Expansion, gram: Array
+    ) -> None:
+        self._problem, self._factor, self._expansion = problem, factor, expansion
+        width = problem.basis.width
+        self._target_squares = np.diag(gram)[width:]
+        self.weights = DoubleDouble.of(np.zeros((len(factor.kept), len(self._target_squares))))
+        self._step(gram[factor.kept, width:], self._target_squares)
+
+    def _step(self, gradient: Array, residual_squares: Array) -> Array:
+        explained = self._factor.inverse.T @ gradient
+        step: Array = self._factor.inverse @ explained
+        self.weights = add(self.weights, DoubleDouble.of(step))
+        self.residual_squares = np.maximum(residual_squares - np.sum(explained**2, axis=0), 0)
+        return step
+
+    def reach_tolerance(self) -> None:
+        """Do the cheapest refinement whose estimated error is small enough."""
+        factor, n_rows = self._factor, self._problem.source.n_rows
+        if n_rows * len(factor.kept) > ALWAYS_EXACT_CELLS and factor.amplification < QR_LIMIT:
+            weights, norms = np.abs(self.weights.high), factor.norms[:, None]
+            size = np.sqrt(self._target_squares + np.sum((weights * norms) ** 2, axis=0))
+            residual = np.sqrt(self.residual_squares)
+            root = self._expansion.to_terms @ factor.inverse
+            sensitivity = (root @ factor.inverse.T) ** 2
+            allowed = COEFFICIENT_TOLERANCE * np.abs(self._expansion.rough(self.weights))
+            # Rounding in a long sum has a part that grows with the sum and one that averages out.
+            averaged = 16 * EPSILON / np.sqrt(n_rows)
+            triangle = np.abs(factor.triangle)
+            gradient_error = (
+                8 * EPSILON * triangle.T @ (triangle @ weights) + averaged * norms * size
+            )
+            if (np.sqrt(sensitivity @ gradient_error**2) < allowed).all() and (
+                residual > 1e-2 * size
+            ).all():
+                return
+            after_one_pass = averaged * (
+                np.sqrt(sensitivity @ norms**2) * residual
+                + np.linalg.norm(root, axis=1)[:, None] * size / 4
+            )
+            if (after_one_pass < allowed).all() and (residual > 1e-5 * size).all():
+                self.refine()
+                if factor.amplification > GRAM_LIMIT:
+                    self.refine()
+                return
+        self._refine_exactly()
+
+    def refine(self) -> None:
+        """One step with residuals in plain double precision."""
+        problem, width = self._problem, self._problem.basis.width
+        n_targets = len(self._target_squares)
+        combination = np.vstack([np.zeros((width, n_targets)), np.eye(n_targets)])
+        combination[self._factor.kept] = -self.weights.high
+
+        def products(rows: slice) -> Array:
+            block = problem.block(rows)
+            residuals = block @ combination
+            return np.vstack([block.T @ residuals, np.sum(residuals**2, axis=0)])
+
+        total: Array = problem.total(products, np.add)
+        self.weights = DoubleDouble.of(self.weights.high)
+        self._step(total[self._factor.kept], total[-1])
+
+    def _refine_exactly(self) -> None:
+        previous = np.inf
+        for _ in range(_MAX_REFINEMENTS):
+            total = self._problem.total(self._exact_products, add, cells=2**16).high
+            step = self._step(total[:-1], total[-1])
+            change = np.abs(self._expansion.to_terms @ step)
+            allowed = COEFFICIENT_TOLERANCE / 100 * np.abs(self._expansion.rough(self.weights))
+            moved = float(np.linalg.norm(self._factor.triangle @ step))
+            settled = (change <= allowed).all() and (self.residual_squares >= total[-1] / 2).all()
+            if settled or moved >= previous / 2 or moved**2 < 1e-58 * self._target_squares.sum():
+                return
+            previous = moved
+
+    def _exact_products(self, rows: slice) -> DoubleDouble:
+        """X'r, and under it r'r, for one block."""
+        problem = self._problem
+        block = problem.sliced_block(rows, self._factor.kept)
+        targets = exact_sum(problem.targets[rows], -problem.target_shift)
+        residuals = add(targets, block.times(self.weights).negated())
+        high, low = block.transposed_times(residuals)
+        squares = np.sum(residuals.high**2, axis=0)
+        return DoubleDouble(np.vstack([high, squares]), np.vstack([low, 0 * squares]))

@@ -1,0 +1,66 @@
+"""Running blocks of work: on local threads, or on Dask workers when a scheduler is set."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from nearline.core.progress import tracked, working
+
+Shared = TypeVar("Shared")
+Block = TypeVar("Block")
+Result = TypeVar("Result")
+
+_blas_lock = threading.RLock()
+
+
+def thread_count() -> int:
+    requested = os.environ.get("OMP_NUM_THREADS", "")
+    if requested.isdigit() and int(requested) > 0:
+        return int(requested)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def blas_libraries() -> Any:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """BLAS threads would fight ours, and their number would change the last digits."""
+    with _blas_lock, blas_libraries().limit(limits=1):
+        yield
+
+
+def row_blocks(n_rows: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
+
+
+def map_threads(work: Callable[[Block], Result], blocks: Sequence[Block]) -> Iterator[Result]:
+    """Results in the order of the blocks, so the thread count never changes a sum."""
+    if len(blocks) <= 1:
+        yield from map(work, blocks)
+        return
+    pool = ThreadPoolExecutor(thread_count())
+    try:
+        yield from tracked(pool.map(work, blocks), "blocks", len(blocks))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def map_blocks(
+    work: Callable[[Shared, Block], Result], shared: Shared, blocks: Sequence[Block]
+) -> list[Result]:
+    """Run `work(shared, block)` for each block, here or on the cluster."""
+    if address := os.environ.get("NEARLINE_SCHEDULER"):
+        from nearline.maths.cluster import connect
+
+        with working("on the cluster"):
+            return connect(address).map(work, shared, blocks)
+    return list(map_threads(lambda block: work(shared, block), blocks))

@@ -1,0 +1,32 @@
+"""Small statistics that fits and comparisons share.
+
+SciPy is imported on use: it is slow to load, and a plain fit does without it.
+"""
+
+import numpy as np
+
+from nearline.core.frame import Array
+
+
+def explained_share(residual_squares: float, total_squares: float) -> float:
+    """R², with rounding noise around 0 removed so that machines agree on it."""
+    share = 1 - residual_squares / total_squares
+    return 0.0 if abs(share) < 1e-12 else float(share)
+
+
+def critical_t(df: int, alpha: float) -> float:
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(df, alpha / 2))
+
+
+def two_sided_p(df: int, t: Array | float) -> Array:
+    from scipy.special import stdtr
+
+    return np.asarray(2 * stdtr(df, -np.abs(t)))
+
+
+def f_tail(df_numerator: int, df_denominator: int, f: float) -> float:
+    from scipy.special import fdtrc
+
+    return float(fdtrc(df_numerator, df_denominator, f))
