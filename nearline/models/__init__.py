@@ -1,0 +1,1 @@
+"""The estimators, and the encoding of columns that they share."""

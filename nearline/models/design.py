@@ -1,0 +1,110 @@
+"""A table as the numeric matrix that an encoding describes, built a block of rows at a time."""
+
+from typing import Literal, NoReturn
+
+import numpy as np
+
+from nearline.core.errors import NearlineError
+from nearline.core.frame import Array, Frame
+from nearline.core.limits import MAX_CELLS, MAX_MAGNITUDE, require_within
+from nearline.maths.parallel import row_blocks
+from nearline.models.encoding import MISSING, Encoding, Part, levels_of
+from nearline.models.terms import DOMAINS, outside_domain
+
+
+class Design:
+    def __init__(self, encoding: Encoding, frame: Frame, *, average_unseen: bool) -> None:
+        """An unseen level gets the training shares if `average_unseen`, and else all zeros."""
+        self.encoding, self._frame = encoding, frame
+        spans = encoding.spans()
+        self.n_rows, self.n_columns = len(frame), spans[-1][1].stop
+        for part in encoding.parts:
+            if part.levels is None and part.variable.column not in frame.number_positions:
+                raise NearlineError(
+                    f"{part.variable.column!r} held numbers in training. Convert it to numbers."
+                )
+
+        plain = {term.name: span.start for term, span in spans if term.is_plain_number}
+        self.plain_positions = list(plain.values())
+        self._from = _as_slice([frame.number_positions[name] for name in plain])
+        self._to = _as_slice(self.plain_positions)
+        self._medians = np.array([encoding.medians.get(name, np.nan) for name in plain])
+        self._others = [
+            (span, [self._lookup(part, average_unseen) for part in term.parts])
+            for term, span in spans
+            if not term.is_plain_number
+        ]
+        self.order: Literal["C", "F"] = "C" if frame.numbers.flags.c_contiguous else "F"
+
+    def _lookup(self, part: Part, average_unseen: bool) -> tuple[Array, Array | None]:
+        """A part's values, or its level codes with the table that turns them into columns."""
+        column, function = part.variable.column, part.variable.function
+        if part.levels is not None:
+            unseen = np.array(part.shares) * average_unseen  # code -1 picks this last row
+            table = np.vstack([np.eye(len(part.levels)), unseen])
+            if part.reference is not None:
+                table = np.delete(table, part.reference, axis=1)
+            return levels_of(self._frame, part.variable).codes_in(part.levels), table
+        values = self._frame.number(column)
+        if function == MISSING:
+            return np.isnan(values).astype(np.float64), None
+        values = np.where(np.isnan(values), self.encoding.medians.get(column, np.nan), values)
+        if function and (bad := outside_domain(function, values)).any():
+            raise NearlineError(
+                f"the term {part.variable} needs values {DOMAINS[function]}, but {column!r} holds "
+                f"{values[bad][0]:g}. Remove the term, or correct or shift the column."
+            )
+        return getattr(np, function)(values) if function else values, None
+
+    def fill(self, rows: slice, out: Array) -> None:
+        numbers = self._frame.numbers[rows][:, self._from]
+        if self.encoding.medians:
+            numbers = np.where(np.isnan(numbers), self._medians, numbers)
+        out[:, self._to] = numbers
+        for span, parts in self._others:
+            first, *rest = (
+                values[rows, None] if table is None else table.take(values[rows], 0)
+                for values, table in parts
+            )
+            for block in rest:
+                first = (first[:, :, None] * block[:, None, :]).reshape(len(out), -1)
+            out[:, span] = first
+
+    def dense(self) -> Array:
+        require_within(
+            self.n_rows * self.n_columns,
+            MAX_CELLS,
+            "rows times encoded columns",
+            "Leave out features with many levels, or use fewer rows.",
+        )
+        out = np.empty((self.n_rows, self.n_columns))
+        for rows in row_blocks(self.n_rows, max(1, 2**17 // self.n_columns)):
+            self.fill(rows, out[rows])
+        if not -MAX_MAGNITUDE <= out.min() <= out.max() <= MAX_MAGNITUDE:
+            self.refuse_values()
+        return out
+
+    def refuse_values(self) -> NoReturn:
+        """Find the column behind a result that is not finite."""
+        for name in self.encoding.columns:
+            if name not in self._frame.number_positions:
+                continue
+            values = self._frame.number(name)
+            if np.isinf(values).any():
+                raise NearlineError(f"the column {name!r} has infinite values. Remove those rows.")
+            if np.isnan(values).any() and name not in self.encoding.medians:
+                raise NearlineError(
+                    f"the column {name!r} has missing values. Remove those rows, "
+                    'or fit with missing="median".'
+                )
+        raise NearlineError(
+            f"a feature, power or product is beyond {MAX_MAGNITUDE:g}, too large to square. "
+            "Change its unit, or lower the degree."
+        )
+
+
+def _as_slice(positions: list[int]) -> slice | list[int]:
+    """NumPy copies a slice of columns much faster than a list of them."""
+    first = positions[0] if positions else 0
+    run = range(first, first + len(positions))
+    return slice(run.start, run.stop) if positions == list(run) else positions

@@ -1,0 +1,27 @@
+"""A least-squares fit as text."""
+
+import textwrap
+
+from nearline.core.text import text_table
+from nearline.results.model import Description
+from nearline.results.tables import coefficient_table, statistics_table
+
+
+class Summary(str):
+    """Text that shows as itself at a prompt."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def summarise(target: str, transform: str | None, description: Description) -> Summary:
+    sentences = [*description.statements, *description.cautions]
+    sections = [
+        f"Least squares fit of {f'{transform}({target})' if transform else target}",
+        text_table(coefficient_table(description)),
+        text_table(statistics_table(description)),
+        "\n".join(textwrap.fill(sentence, 100, subsequent_indent="  ") for sentence in sentences),
+    ]
+    return Summary("\n\n".join(sections))

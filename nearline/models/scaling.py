@@ -1,0 +1,42 @@
+"""Centring and standardising encoded columns, as learned on the training rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nearline.core.frame import Array
+from nearline.maths.basis import spaced_rows
+from nearline.maths.doubledouble import EPSILON
+from nearline.models.design import Design
+
+
+@dataclass
+class Scaling:
+    centre: Array
+    scale: Array
+    varies: Array
+
+    @classmethod
+    def learn(cls, design: Design, standardise: bool = True) -> tuple["Scaling", Array]:
+        """The scaling and the scaled matrix. Indicators stay 0 and 1."""
+        matrix = design.dense()
+        measured = np.zeros(design.n_columns, bool)
+        for term, span in design.encoding.spans():
+            measured[span] = not term.is_indicator
+        # A median is a data value, so subtracting it keeps a grid with a large offset exact.
+        sample = np.sort(matrix[spaced_rows(len(matrix))], axis=0)
+        centre = sample[len(sample) // 2] * measured
+        matrix -= centre
+        spread = np.zeros(design.n_columns)
+        for column in np.flatnonzero(measured):
+            spread[column] = matrix[:, column].std()  # one at a time, NumPy sums pairwise
+        varies = spread > 2 * EPSILON * np.abs(centre)
+        scale = np.where(varies & standardise, spread, 1.0)
+        matrix /= scale
+        return cls(centre, scale, varies), matrix
+
+    def apply(self, design: Design) -> Array:
+        matrix = design.dense()
+        matrix -= self.centre
+        matrix /= self.scale
+        return matrix

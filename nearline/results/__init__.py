@@ -1,0 +1,1 @@
+"""The records that stages hand on, and where they are kept."""

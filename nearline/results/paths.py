@@ -1,0 +1,24 @@
+"""Where the stages keep their results, relative to the project. dvc.yaml lists the same."""
+
+from pathlib import Path
+
+DATASET = Path("data/clean/table.npz")
+MODELS = Path("models")
+DATA_SUMMARY = Path("metrics/data.json")
+METRICS = Path("metrics/metrics.json")
+FOLD_SCORES = Path("metrics/folds.json")
+COMPARISON = Path("metrics/comparison.json")
+COEFFICIENTS = Path("metrics/coefficients.csv")
+MODEL_FIGURES = Path("metrics/models.json")
+FIGURES = Path("plots/figures")
+TUNING_SERIES = Path("plots/series/error_by_k.csv")
+FOLD_SERIES = Path("plots/series/fold_scores.csv")
+REPORT = Path("plots/report.html")
+
+
+def model_file(name: str) -> Path:
+    return MODELS / name / "model.npz"
+
+
+def result_file(name: str) -> Path:
+    return MODELS / name / "result.npz"

@@ -1,0 +1,109 @@
+"""The JSON files that git tracks. They hold aggregates and names, never a row's values."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias, TypeVar
+
+import msgspec
+
+from nearline.core.errors import NearlineError
+
+T = TypeVar("T")
+FORMAT_VERSION = 1
+RECOMPUTE = "Run `dvc repro --force` and commit the results."
+
+Metrics: TypeAlias = dict[str, dict[str, dict[str, float]]]  # model, cv or train, metric
+HIGHER_IS_BETTER = {"rmse": False, "mae": False, "r2": True, "accuracy": True}
+METRIC_LABELS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²", "accuracy": "accuracy"}
+
+
+@dataclass
+class SplitSummary:
+    folds: int
+    repeats: int
+    group: str | None
+    time: str | None
+    fingerprint: str
+    warnings: list[str]  # columns that suggest dependent rows, which the folds ignore
+
+
+@dataclass
+class DataSummary:
+    """metrics/data.json"""
+
+    file: str
+    sha256: str
+    target: str
+    task: Literal["regression", "classification"]
+    rows_read: int
+    rows_used: int
+    features: list[str]
+    dropped_rows: dict[str, int]
+    dropped_columns: dict[str, str]
+    imputed: dict[str, int]
+    duplicate_rows: int
+    notes: list[str]
+    split: SplitSummary
+    format_version: int = FORMAT_VERSION
+
+
+@dataclass
+class FoldScores:
+    """metrics/folds.json"""
+
+    train_rows: list[int]
+    test_rows: list[int]
+    target_variance: float  # over the scored rows
+    scores: dict[str, dict[str, list[float]]]  # model, metric, fold
+    format_version: int = FORMAT_VERSION
+
+
+@dataclass
+class Ranked:
+    model: str
+    score: float
+    ci_low: float
+    ci_high: float
+
+
+@dataclass
+class Difference:
+    """How much better the best model is than another: positive is better."""
+
+    best: str
+    other: str
+    difference: float
+    ci_low: float
+    ci_high: float
+    p: float
+    clear: bool  # still significant after Bonferroni's correction over all pairs
+
+
+@dataclass
+class Comparison:
+    """metrics/comparison.json"""
+
+    outcome: Literal["winner", "too_close", "no_better_than_baseline"]
+    winner: str | None
+    verdict: str
+    assumption: str
+    warnings: list[str]
+    metric: str
+    ranking: list[Ranked]
+    differences: list[Difference]
+    format_version: int = FORMAT_VERSION
+
+
+def decode(content: bytes | str, schema: type[T], source: object, remedy: str = RECOMPUTE) -> T:
+    """Parse a tracked file. JSON has no NaN or infinity, so a file with either is refused."""
+    try:
+        record = msgspec.json.decode(content, type=schema)
+    except (msgspec.MsgspecError, UnicodeError) as error:
+        raise NearlineError(f"{source} is corrupt ({error}). {remedy}") from None
+    if getattr(record, "format_version", FORMAT_VERSION) > FORMAT_VERSION:
+        raise NearlineError(f"{source} was written by a newer nearline. Upgrade to read it.")
+    return record
+
+
+def read(path: Path, schema: type[T]) -> T:
+    return decode(path.read_bytes(), schema, path)

@@ -1,0 +1,1 @@
+"""Cross-validation, scores and the verdict between models."""

@@ -1,0 +1,59 @@
+"""Intervals for cross-validated scores and their differences (Nadeau and Bengio, 2003).
+
+Training folds overlap, so their scores are correlated and the usual standard error is too small.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nearline.core.frame import Array
+from nearline.maths.statistics import critical_t, two_sided_p
+from nearline.results.tracked import FoldScores
+
+ALPHA = 0.05
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+    p: float
+
+    def times(self, factor: float) -> "Estimate":
+        low, high = sorted((self.low * factor, self.high * factor))
+        return Estimate(self.value * factor, low, high, self.p)
+
+
+def _mean(values: Array, folds: FoldScores) -> Estimate:
+    """The mean over rows of per-fold values, and the test that it is zero."""
+    weights = np.array(folds.test_rows) / np.mean(folds.test_rows)
+    count, mean = len(values), float(np.mean(weights * values))
+    variance = np.sum((weights * (values - mean)) ** 2) / (count - 1)
+    error = float(np.sqrt((1 / count + sum(folds.test_rows) / sum(folds.train_rows)) * variance))
+    margin = critical_t(count - 1, ALPHA) * error
+    p = float(two_sided_p(count - 1, mean / error)) if error else float(mean == 0)
+    return Estimate(mean, mean - margin, mean + margin, p)
+
+
+def score(scores: dict[str, list[float]], metric: str, folds: FoldScores) -> Estimate:
+    """One model's pooled RMSE or accuracy."""
+    if metric == "accuracy":
+        value, low, high, p = _mean(np.array(scores[metric]), folds)
+        return Estimate(value, max(low, 0), min(high, 1), p)
+    value, low, high, p = _mean(np.square(scores["rmse"]), folds)
+    return Estimate(value**0.5, max(low, 0) ** 0.5, high**0.5, p)
+
+
+def difference(
+    first: dict[str, list[float]], second: dict[str, list[float]], metric: str, folds: FoldScores
+) -> Estimate:
+    """The first model's pooled score less the second's, on the same folds."""
+    if metric == "accuracy":
+        return _mean(np.subtract(first[metric], second[metric]), folds)
+    # Squared errors add up over folds, and both other metrics are functions of their mean.
+    squared = _mean(np.square(first["rmse"]) - np.square(second["rmse"]), folds)
+    if metric == "r2":
+        return squared.times(-1 / folds.target_variance)
+    both = score(first, metric, folds).value + score(second, metric, folds).value
+    return squared.times(1 / both if both else 0)
