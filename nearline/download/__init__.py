@@ -1,0 +1,1 @@
+"""Fetching a table and checking it against its checksum."""

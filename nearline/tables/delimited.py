@@ -1,0 +1,160 @@
+"""CSV, TSV and whitespace-separated text."""
+
+import codecs
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+import chardet
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from nearline.core.errors import NearlineError
+from nearline.core.settings import ReadSettings
+from nearline.tables.arrow import is_text, matches, to_mask, to_numpy
+from nearline.tables.layout import (
+    SAMPLE_ROWS,
+    WHITESPACE,
+    Layout,
+    find_layout,
+    find_separator,
+    split_rows,
+    squeezed,
+)
+from nearline.tables.numbers import MISSING_WORDS
+from nearline.tables.raw import RawTable, collect
+
+_HEAD_BYTES = 2**24
+# Among all encodings, a table with one accent is often taken for Chinese or Icelandic.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+
+
+def read_delimited(
+    path: Path, settings: ReadSettings, wanted: Sequence[str], keep_text: Callable[[str], bool]
+) -> tuple[RawTable, Layout]:
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    encoding = (
+        settings.encoding
+        or chardet.detect(head, max_bytes=_HEAD_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    )
+    try:
+        return _read(path, codecs.lookup(encoding or "utf-8").name, settings, wanted, keep_text)
+    except (UnicodeError, LookupError) as error:
+        raise NearlineError(
+            f"it cannot be read as text ({error}). Save it as CSV in UTF-8, "
+            "or set data.encoding, for example to cp1252 or cp932."
+        ) from None
+
+
+def _read(
+    path: Path,
+    encoding: str,
+    settings: ReadSettings,
+    wanted: Sequence[str],
+    keep_text: Callable[[str], bool],
+) -> tuple[RawTable, Layout]:
+    with path.open(encoding=encoding, newline="") as file:
+        head = [line.removeprefix("\ufeff") for line in islice(_bounded(file), SAMPLE_ROWS)]
+    separator = find_separator(head, settings.separator)
+
+    def lines() -> Iterator[str]:
+        with path.open(encoding=encoding, newline="") as file:
+            yield from squeezed(file) if separator == WHITESPACE else file
+
+    layout = find_layout(
+        list(islice(split_rows(lines(), separator), SAMPLE_ROWS)), settings, wanted
+    )
+    if separator == WHITESPACE:
+        text = io.BytesIO()
+        text.writelines(map(str.encode, lines()))
+        table = _read_regular(text.getbuffer(), "utf-8", separator, layout, keep_text)
+    elif any(re.search(rf'(^|{re.escape(separator)}) +"', line) for line in head):
+        table = None  # Arrow takes a quote after a space for part of the text
+    else:
+        table = _read_regular(path, encoding, separator, layout, keep_text)
+    table = table or collect(split_rows(lines(), separator), layout)
+    _refuse_open_quotes(table, separator)
+    return table, layout
+
+
+def _bounded(file: io.TextIOBase) -> Iterator[str]:
+    while line := file.readline(_HEAD_BYTES):
+        if len(line) == _HEAD_BYTES:
+            raise NearlineError("it has a line of over 16 million characters. Save it as CSV.")
+        yield line
+
+
+def _read_regular(
+    source: object, encoding: str, separator: str, layout: Layout, keep_text: Callable[[str], bool]
+) -> RawTable | None:
+    """Arrow's parallel reader, for a file whose rows are all alike. None for any other."""
+    width = len(layout.names)
+    fields = [str(position) for position in range(max(width, len(layout.body[0].cells)))]
+    mark = layout.decimal or "."
+    # Codes with leading zeros, or too long for a double, keep their spelling.
+    plain = re.compile(rf"[+-]?(?!0\d|\d{{16}})\d*[{mark}]?\d*([eE][+-]?\d+)?")
+
+    def is_numeric(position: int) -> bool:
+        cells = {cell.strip() for row in layout.body for cell in row.cells[position : position + 1]}
+        cells.difference_update(MISSING_WORDS)
+        return (
+            bool(cells)
+            and all(map(plain.fullmatch, cells))
+            and not keep_text(layout.names[position])
+        )
+
+    numeric = {name: pa.float64() for name in fields[:width] if is_numeric(int(name))}
+    for types in (numeric, {}):  # a stray word far down a numeric column fails the first
+        try:
+            with pa.input_stream(source, compression=None) as stream:
+                read = pyarrow.csv.read_csv(
+                    stream,
+                    pyarrow.csv.ReadOptions(
+                        skip_rows=layout.body[0].line - 1,
+                        column_names=fields,
+                        encoding=encoding,
+                        block_size=2**22,
+                    ),
+                    pyarrow.csv.ParseOptions(
+                        delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+                    ),
+                    pyarrow.csv.ConvertOptions(
+                        column_types=dict.fromkeys(fields, pa.string()) | types,
+                        null_values=MISSING_WORDS,
+                        decimal_point=mark,
+                    ),
+                )
+            break
+        except pa.ArrowInvalid as error:
+            if "conversion error" not in str(error):
+                return None
+    else:
+        return None
+    if any(matches(extra, r"\S").any() for extra in read.columns[width:]):
+        return None
+    spans = np.ones(len(read), np.int64)
+    for cells in filter(is_text, read.columns):
+        spans += to_numpy(pc.count_substring(cells, "\n"))
+    lines = layout.body[0].line + np.cumsum(spans) - spans
+    table = RawTable.of(layout.names, read.columns[:width], lines, layout.decimal)
+    table.drop_empty_rows()
+    return table
+
+
+def _refuse_open_quotes(table: RawTable, separator: str) -> None:
+    """A quote that is never closed swallows the following rows into one cell."""
+    width, code = len(table.columns), rf"\x{ord(separator):02x}"
+    whole_row = rf"\n([^\n{code}]*{code}){{{min(width - 1, 500)},}}[^\n]*"
+    for name, cells in table.columns.items():
+        if is_text(cells) and width > 1 and to_mask(pc.match_substring(cells, "\n")).any():
+            swallowed = matches(cells, whole_row + (whole_row if width < 4 else ""))
+            if swallowed.any():
+                raise NearlineError(
+                    f"line {table.lines[swallowed.argmax()]} opens a quote in column {name!r} that "
+                    "runs over the following rows. Close or remove that quote."
+                )

@@ -1,0 +1,177 @@
+"""Finding the table in a file's first rows: its separator, its header and its columns."""
+
+import csv
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median_low
+from typing import NamedTuple
+
+from nearline.core.errors import NearlineError
+from nearline.core.limits import MAX_COLUMNS, require_within
+from nearline.core.names import fold_name, iris_hint
+from nearline.core.settings import ReadSettings
+from nearline.tables.numbers import MISSING_WORDS, decimal_mark, valid_marks
+
+SAMPLE_ROWS = 200
+WHITESPACE = " "
+UNNAMED = "unnamed column"
+
+
+class Row(NamedTuple):
+    line: int  # where it starts, from 1
+    cells: list[str]
+
+
+@dataclass
+class Layout:
+    names: list[str]
+    body: list[Row]  # the first rows of data
+    title_rows: int
+    decimal: str | None
+
+
+def tidy(text: str) -> str:
+    """Text without stray spaces and control characters, and with accents composed."""
+    visible = re.sub(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]", "", text)
+    return " ".join(unicodedata.normalize("NFC", visible).split())
+
+
+def split_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    """The rows that are not empty."""
+    csv.field_size_limit(2**24)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise NearlineError(f"line {line} cannot be read ({error}). Check its quotes.") from None
+
+
+def squeezed(lines: Iterable[str]) -> Iterator[str]:
+    """Lines with one space for each run of spaces and tabs."""
+    return (" ".join(line.split()) + "\n" for line in lines)
+
+
+def find_separator(lines: list[str], setting: str) -> str:
+    if setting != "auto":
+        return {"whitespace": WHITESPACE, "tab": "\t"}.get(setting, setting)
+    if lines and (declared := re.fullmatch(r'"?sep=([ -~\t])"?\s*', lines[0])):
+        return declared[1]
+    candidates: dict[str, tuple[bool, float, float]] = {}
+    widths = {}
+    for separator in ("\t", ";", "|", ",", WHITESPACE):
+        rows = list(split_rows(squeezed(lines) if separator == WHITESPACE else lines, separator))
+        counts = Counter(len(row.cells) for row in rows)
+        width = widths[separator] = max(counts, key=lambda size: (counts[size], size), default=1)
+        if width == 1 or (separator == WHITESPACE and width == widths["\t"]):
+            continue
+        regular = [row.cells for row in rows if len(row.cells) == width]
+        cells = [cell.strip() for row in regular[-20:] for cell in row[:50] if cell.strip()]
+        numeric = sum(bool(valid_marks(cell)) for cell in cells) / max(1, len(cells))
+        # Spaces also occur inside cells, so they must explain a file clearly better.
+        explained = len(regular) - (separator == WHITESPACE) / 2
+        if len(rows) == len(regular) or sum(len(row.cells) > 1 for row in rows) * 2 > len(rows):
+            candidates[separator] = (numeric > 0, explained, numeric)
+    return max(candidates, key=candidates.__getitem__, default=",")
+
+
+def _filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row.cells)
+
+
+def _extent(row: Row) -> int:
+    return max(position for position, cell in enumerate(row.cells, 1) if cell.strip())
+
+
+def _has_number(row: Row) -> bool:
+    return any(valid_marks(cell.strip()) for cell in row.cells)
+
+
+def names_found(row: Row, wanted: Sequence[str]) -> int:
+    return len({fold_name(tidy(cell)) for cell in row.cells} & set(map(fold_name, wanted)))
+
+
+def find_layout(rows: list[Row], settings: ReadSettings, wanted: Sequence[str]) -> Layout:
+    """`wanted` are columns that the table should have, which tell its header from a title."""
+    if not rows:
+        raise NearlineError("the file is empty. Save the table again.")
+    require_within(_extent(rows[-1]), MAX_COLUMNS, "columns", "Keep only those that you need.")
+    typical = median_low(map(_filled, rows[len(rows) // 2 :]))
+    # The header is not below the first three rows in a row that look like data.
+    data_like = "".join(
+        "d" if _filled(row) >= typical and _has_number(row) else "-" for row in rows
+    )
+    top = rows[: data_like.index("ddd") + 1 if "ddd" in data_like else len(rows)][:50]
+    start = max(
+        range(len(top)),
+        key=lambda at: (
+            _filled(top[at]) * 2 > typical,
+            names_found(top[at], wanted),
+            min(_filled(top[at]), typical),
+        ),
+    )
+    if settings.columns and names_found(rows[start], wanted) < len(set(map(fold_name, wanted))):
+        start, names = _without_header(rows, settings.columns, wanted)
+        body = rows[start:]
+    else:
+        body = rows[start + 1 :]
+        names = _header_names(rows[start], body, wanted)
+    if not body:
+        raise NearlineError("the file has a header but no rows. Save the table again.")
+    sample = (cell.strip() for row in body for cell in row.cells[:200])
+    decimal = decimal_mark(sample) if settings.decimal == "auto" else settings.decimal
+    return Layout(names, body, start, decimal)
+
+
+def _header_names(header: Row, body: list[Row], wanted: Sequence[str]) -> list[str]:
+    names = [tidy(cell) for cell in header.cells[: _extent(header)]]
+    if not names_found(header, wanted) and 2 * sum(map(bool, map(valid_marks, names))) >= len(
+        names
+    ):
+        raise NearlineError(
+            f"line {header.line} holds numbers, and no column named {wanted[0]!r}. If the file has "
+            "no header, name its columns in data.columns. Otherwise correct the name."
+        )
+    numbered = [row.cells[0].strip() for row in body[:3]] == ["1", "2", "3"]
+    if numbered and all(_extent(row) == len(header.cells) + 1 for row in body):
+        names.insert(0, "")  # R's write.table leaves its row numbers out of the header
+    return [name or f"{UNNAMED} {position}" for position, name in enumerate(names, 1)]
+
+
+def _without_header(
+    rows: list[Row], names: list[str], wanted: Sequence[str]
+) -> tuple[int, list[str]]:
+    """Where the data starts, for a file whose names are in data.columns."""
+    width = Counter(map(_extent, rows)).most_common(1)[0][0]
+    if not width <= len(names) <= median_low(len(row.cells) for row in rows):
+        if width != len(wanted) or width >= len(names):
+            raise NearlineError(
+                f"data.columns has {len(names)} names, but the file has {width} columns. "
+                f"Correct it, or set it to null if the file has a header.{iris_hint(names)}"
+            )
+        names = [name for name in names if tidy(name) in wanted]  # new rows, without the target
+    # Only a line that cannot be a row of data counts as a title.
+    start = next(
+        (
+            at
+            for at, row in enumerate(rows)
+            if valid_marks(row.cells[0].strip())
+            or _filled(row) > min(2, width - 1)
+            or not row.cells[0].strip()
+        ),
+        0,
+    )
+    first, *others = rows[start:]
+    words = [cell for cell in first.cells if cell.strip() not in MISSING_WORDS]
+    if len(words) == width and not _has_number(first) and others and all(map(_has_number, others)):
+        raise NearlineError(
+            f"data.columns names the columns, but line {first.line} of the file is a header. "
+            f"Set data.columns to null and use the file's own names.{iris_hint(names)}"
+        )
+    return start, [tidy(name) for name in names]

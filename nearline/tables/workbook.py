@@ -1,0 +1,88 @@
+"""Excel workbooks."""
+
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from nearline.core.errors import NearlineError, listing, suggestion
+from nearline.core.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, require_within
+from nearline.core.settings import ReadSettings
+from nearline.tables.layout import SAMPLE_ROWS, Layout, Row, find_layout, names_found
+from nearline.tables.raw import RawTable, collect
+
+
+def read_workbook(
+    path: Path, settings: ReadSettings, wanted: Sequence[str]
+) -> tuple[RawTable, Layout]:
+    try:
+        _check_size(path)
+        with path.open("rb") as file:
+            workbook = CalamineWorkbook.from_filelike(file)
+        name, sheet = _choose_sheet(workbook, settings.sheet, wanted)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise NearlineError(
+            f"it is not a readable xlsx workbook ({error}). Unpack it if it is a zip archive, "
+            "or save it again as xlsx or CSV."
+        ) from None
+    layout = find_layout(list(islice(_rows(sheet), SAMPLE_ROWS)), settings, wanted)
+    table = collect(_rows(sheet), layout)
+    if len(workbook.sheet_names) > 1:
+        table.notes.append(f"Read the sheet {name!r}.")
+    return table, layout
+
+
+def _check_size(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        require_within(unpacked, MAX_UNPACKED_BYTES, "bytes when unpacked", "Save it as CSV.")
+        for member in filter(re.compile(r"xl/worksheets/[^/]*$").match, archive.namelist()):
+            with archive.open(member) as sheet:
+                corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
+            if corner:  # the reader holds every cell up to the farthest one in memory
+                width = sum((letter - 64) * 26**i for i, letter in enumerate(corner[1][::-1]))
+                remedy = "Delete the rows and columns beyond the table, or save it as CSV."
+                require_within(width * int(corner[2]), MAX_SHEET_CELLS, "cells in a sheet", remedy)
+
+
+def _choose_sheet(workbook: Any, chosen: str | None, wanted: Sequence[str]) -> tuple[str, Any]:
+    names = workbook.sheet_names
+    if chosen is not None and chosen not in names:
+        raise NearlineError(
+            f"data.sheet: there is no sheet {chosen!r}. {suggestion(chosen, names)}"
+        )
+    sheets = {name: workbook.get_sheet_by_name(name) for name in ([chosen] if chosen else names)}
+    heads = {name: list(islice(_rows(sheet), 50)) for name, sheet in sheets.items()}
+    # The sheet that names the most wanted columns in a row of several cells, else the longest.
+    found = {
+        name: max((names_found(row, wanted) for row in rows if len(row.cells) > 1), default=0)
+        for name, rows in heads.items()
+    }
+    best = [name for name in sheets if found[name] == max(found.values())]
+    if len(best) > 1 and found[best[0]]:
+        raise NearlineError(
+            f"the sheets {listing(best)} all have the wanted columns. Choose one with data.sheet."
+        )
+    name = max(best, key=lambda name: sheets[name].height)
+    return name, sheets[name]
+
+
+def _rows(sheet: Any) -> Iterator[Row]:
+    if not sheet.height:
+        return
+    for line, values in enumerate(sheet.iter_rows(), 1):
+        cells = [_text(value) for value in values]
+        if any(map(str.strip, cells)):
+            yield Row(line, cells)
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    text = repr(value).removesuffix(".0")
+    # A fourth decimal keeps a true number from being read as 1.234 thousand.
+    return f"{text}0" if text[-4:-3] == "." and "e" not in text else text
