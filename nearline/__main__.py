@@ -1,0 +1,3 @@
+from nearline.commands.cli import main
+
+main()

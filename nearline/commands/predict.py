@@ -1,0 +1,46 @@
+"""nearline predict"""
+
+import sys
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from nearline.commands.settings import given_settings, naming_options
+from nearline.core.errors import NearlineError, counted
+from nearline.core.files import atomic_write
+from nearline.core.options import parse_options
+from nearline.core.progress import working
+from nearline.core.settings import ReadSettings
+from nearline.models.kinds import SavedModel
+from nearline.prediction.batch import predict_table
+from nearline.prediction.output import write_table
+from nearline.tables.read import read_table
+
+
+def run(arguments: Namespace) -> None:
+    source, out = Path(arguments.file), arguments.out and Path(arguments.out)
+    if out and out.exists() and source.exists() and out.samefile(source):
+        raise NearlineError(f"-o {out} would overwrite the input. Choose another file.")
+    if out and out.suffix.lower() in (".xlsx", ".parquet", ".gz", ".npz"):
+        raise NearlineError(f"-o {out}: predictions are written as CSV. Use the ending .csv.")
+    saved = SavedModel.read(arguments.model)
+    model = saved.restore()
+    with naming_options(arguments), working("predicting"):
+        settings = parse_options(
+            ReadSettings, asdict(saved.reading) | given_settings(arguments), "data"
+        )
+        # Every column stays text, so that the output repeats the input as it was spelt.
+        table = read_table(source, settings, model.fitted.encoding.columns, lambda _: True)
+        batch = predict_table(model, table, settings)
+        if out:
+            with atomic_write(out) as file:
+                write_table(file, batch, table)
+    if not out:
+        write_table(sys.stdout.buffer, batch, table)
+    counts = [
+        f"Predicted {len(table.lines) - batch.refused:,} of {counted(len(table.lines), 'row')}",
+        f"{batch.unseen:,} with an unseen category",
+        f"{batch.refused:,} left empty",
+        *([f"{batch.imputed:,} with a median for a missing value"] if batch.imputed else []),
+    ]
+    print(f"{'; '.join(counts)}.", file=sys.stderr)

@@ -1,0 +1,47 @@
+"""Writing predictions as CSV, beside the rows that they are for."""
+
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from nearline.core.files import FORMULA_START, PLAIN_NUMBER, as_spreadsheet_text
+from nearline.maths.parallel import map_threads, row_blocks
+from nearline.prediction.batch import Batch
+from nearline.tables.arrow import Cells, matches, replaced
+from nearline.tables.raw import RawTable
+
+
+def write_table(file: BinaryIO, batch: Batch, table: RawTable) -> None:
+    notes = np.full(len(table.lines), None, object)
+    notes[list(batch.notes)] = list(batch.notes.values())
+    columns = {name: pa.array(values, from_pandas=True) for name, values in batch.columns.items()}
+    columns["note"] = pa.array(notes, pa.string())
+    inputs = {}
+    for name, cells in table.columns.items():
+        while name in columns or name in inputs:
+            name = f"input_{name}"
+        inputs[name] = cells
+    whole = pa.table(inputs | columns)
+    names = [as_spreadsheet_text(name) for name in whole.column_names]
+
+    def encoded(rows: slice) -> bytes:
+        block = pa.table([_as_spreadsheet_text(cells) for cells in whole[rows].columns], names)
+        sink = pa.BufferOutputStream()
+        pyarrow.csv.write_csv(block, sink, pyarrow.csv.WriteOptions(include_header=rows.start == 0))
+        return bytes(sink.getvalue())
+
+    file.writelines(map_threads(encoded, row_blocks(len(whole), 2**16)))
+    file.flush()
+
+
+def _as_spreadsheet_text(cells: Cells) -> Cells:
+    if not pa.types.is_string(cells.type):
+        return cells
+    filled = pc.fill_null(cells, "")
+    risky = matches(filled, FORMULA_START)
+    if risky.any():
+        risky[risky] = ~matches(filled.filter(risky), PLAIN_NUMBER)
+    return pc.if_else(risky, replaced(cells, r"(?s)^(.)", r"'\1"), cells) if risky.any() else cells

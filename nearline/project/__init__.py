@@ -1,0 +1,1 @@
+"""The DVC project around the library: creating it and keeping it tidy."""

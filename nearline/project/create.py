@@ -1,0 +1,77 @@
+"""Creating a project around a table."""
+
+import os
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from nearline.core.errors import NearlineError, listing
+from nearline.core.files import sha256_of, write_bytes
+from nearline.core.git import dvc, git
+from nearline.core.settings import CleanSettings, DataSettings, DownloadSettings, SplitSettings
+from nearline.download.fetch import fetch, public_url
+from nearline.project.scaffold import project_files
+from nearline.results.tracked import DataSummary
+
+
+def create_iris_project(folder: Path) -> None:
+    _write(folder, project_files(None, None), None)
+
+
+def create_project(folder: Path, data: DataSettings) -> DataSummary:
+    """`data.path` is a file or a URL. The table is checked before anything is written."""
+    from nearline.tables.clean import clean_table
+
+    is_url = data.path.lower().startswith(("http://", "https://"))
+    name = Path(unquote(urlsplit(public_url(data.path)).path) if is_url else data.path).name
+    # DVC and git give a meaning to several characters that a file's name may hold.
+    name = "".join(letter if letter.isalnum() or letter in "._-" else "_" for letter in name)
+    inside = f"data/raw/{name.strip('.') or 'table'}"
+    _refuse_collisions(folder, [*project_files(None, None), f"{inside}.dvc"])
+    with tempfile.TemporaryDirectory() as scratch:
+        table, download = Path(data.path), None
+        if is_url:
+            table = Path(scratch, Path(inside).name)
+            fetch(DownloadSettings(data.path, str(table)), "--data")
+            if (
+                public_url(data.path) == data.path
+            ):  # else it may hold a secret, so git never sees it
+                download = DownloadSettings(data.path, inside, sha256_of(table))
+        _, summary = clean_table(replace(data, path=str(table)), CleanSettings(), SplitSettings())
+        files = project_files(replace(data, path=inside, target=summary.target), download)
+        if not ((folder / inside).exists() and (folder / inside).samefile(table)):
+            _refuse_collisions(folder, [inside])
+            (folder / inside).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(table, folder / inside)
+    _write(folder, files, None if download else inside)
+    return summary
+
+
+def _refuse_collisions(folder: Path, names: list[str]) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise NearlineError(f"{folder} is a file. Choose a new or empty folder.")
+    # Stages replace these, and Python would mix the two folders' modules.
+    later = ["dvc.lock", "metrics", "models", "plots", "data/clean", "nearline", "stages"]
+    taken = [name for name in (*later, *names) if os.path.lexists(folder / name)]
+    if taken:
+        raise NearlineError(
+            f"{folder} already has {listing(taken, 4)}, and init overwrites nothing. "
+            "Choose a new or empty folder."
+        )
+
+
+def _write(folder: Path, files: dict[str, bytes], table_to_add: str | None) -> None:
+    _refuse_collisions(folder, list(files))
+    folder.mkdir(parents=True, exist_ok=True)
+    is_new = not (folder / ".git").exists()
+    if is_new and git("init", "--initial-branch=main", cwd=folder) is None:
+        raise NearlineError(f"`git init` failed in {folder}. It needs git 2.28 or later.")
+    for name, content in files.items():
+        write_bytes(folder / name, content)
+    if table_to_add:
+        dvc("add", table_to_add, cwd=folder)
+    if is_new:  # in the user's own repository, staging and committing are up to them
+        git("add", "--", *files, *([f"{table_to_add}.dvc"] if table_to_add else []), cwd=folder)
+        git("commit", "--message", "Start a nearline project", cwd=folder)

@@ -1,0 +1,42 @@
+"""Keeping tables out of git, and removed stages out of the results."""
+
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from nearline.core.errors import NearlineError
+from nearline.core.files import write_bytes
+from nearline.core.git import git
+from nearline.results import paths
+
+
+def refuse_table_bound_for_git(path: Path) -> None:
+    """`dvc exp run` commits a dependency that git neither tracks nor ignores."""
+    if git("ls-files", "--others", "--exclude-standard", "--", f":(literal){path}"):
+        raise NearlineError(
+            f"data.path: git does not ignore {path}, so `dvc exp run` would commit your table. "
+            f"Run `dvc add {path}` first."
+        )
+
+
+def prune_removed_stages(models: Collection[str], downloads: Collection[str]) -> None:
+    """DVC keeps a removed stage's outputs and lock entry, which a clone cannot reproduce."""
+    for folder in paths.MODELS.iterdir():
+        if folder.is_dir() and folder.name not in models:
+            paths.model_file(folder.name).unlink(missing_ok=True)
+            paths.result_file(folder.name).unlink(missing_ok=True)
+            if not os.listdir(folder):
+                folder.rmdir()
+
+    lock = Path("dvc.lock")
+    current = {"fit": models, "download": downloads}
+    text = lock.read_bytes().decode() if lock.exists() else ""
+    # Editing the text keeps DVC's own formatting of every other entry.
+    pruned = re.sub(
+        r"(?m)^  (fit|download)@(.+?):\r?\n(?:    .*\n)+",
+        lambda entry: entry[0] if entry[2] in current[entry[1]] else "",
+        text,
+    )
+    if pruned != text:
+        write_bytes(lock, pruned.encode())

@@ -1,0 +1,122 @@
+"""Drawing panels, each on its own canvas, and joining them into the pictures that git tracks."""
+
+import io
+import multiprocessing
+import signal
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import AutoLocator, MaxNLocator
+from PIL import Image
+
+from nearline.maths.parallel import thread_count
+from nearline.report.style import GREY, RC, label
+
+WIDTH, HEIGHT, DPI = 4.6, 3.7, 100
+_LETTER = 0.068  # inches, at the size of a tick label
+
+
+@dataclass
+class Panel:
+    title: str
+    draw: Callable[[Axes], None]
+    x_label: str
+    y_label: str = ""
+    note: str = ""
+    x_names: list[str] = field(default_factory=list)  # for an axis of categories
+    y_names: list[str] = field(default_factory=list)
+
+
+def render_all(panels: list[Panel], fonts: list[str]) -> list[Image.Image]:
+    """Matplotlib holds the interpreter's lock, so panels are drawn in processes."""
+    jobs = [(panel, fonts) for panel in panels]
+    if sys.platform != "linux" or thread_count() == 1:  # without fork, starting costs more
+        return [_render(*job) for job in jobs]
+    ignore_interrupt = (signal.SIGINT, signal.SIG_IGN)
+    processes = min(4, thread_count())
+    with multiprocessing.get_context("fork").Pool(
+        processes, signal.signal, ignore_interrupt
+    ) as pool:
+        return pool.starmap(_render, jobs, chunksize=1)
+
+
+def _render(panel: Panel, fonts: list[str]) -> Image.Image:
+    mpl.rcdefaults()  # a user's matplotlibrc would change the tracked bytes
+    mpl.rcParams.update({**RC, "font.family": fonts})
+    figure = Figure((WIDTH, HEIGHT), DPI)
+    canvas: Any = FigureCanvasAgg(figure)
+    axes = figure.add_axes((0, 0, 1, 1))
+    panel.draw(axes)
+    _frame(figure, axes, panel)
+    canvas.draw()
+    return Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
+
+
+def _frame(figure: Figure, axes: Axes, panel: Panel) -> None:
+    """Titles, ticks and legend, at computed positions: automatic layout doubles the time."""
+    for axis, bins in ((axes.xaxis, 4), (axes.yaxis, 5)):
+        if isinstance(axis.get_major_locator(), AutoLocator):
+            axis.set_major_locator(MaxNLocator(bins, steps=[1, 2, 5, 10]))
+    left, bottom, top = 0.9, 0.58, 0.5
+    if panel.y_names:
+        names = [label(name, 26) for name in panel.y_names]
+        size = min(8.5, 150 / len(names))
+        axes.set_yticks(range(len(names)), names, fontsize=size)
+        axes.set_ylim(len(names) - 0.5, -0.5)
+        left = 0.3 + 0.25 * bool(panel.y_label) + _LETTER * max(map(len, names)) * size / 8.5
+    if panel.x_names:
+        names = [label(name, 16) for name in panel.x_names]
+        longest, size = max(map(len, names)), min(8.5, 170 / len(names))
+        upright = _LETTER * (longest + 1) * len(names) > WIDTH - left - 0.25
+        axes.set_xticks(range(len(names)), names, fontsize=size, rotation=90 * upright)
+        axes.set_xlim(-0.5, len(names) - 0.5)
+        bottom += _LETTER * (longest - 2) * size / 8.5 * upright
+    # The legend takes each artist's gid, as a label that starts with _ would be skipped.
+    if handles := [one for one in (*axes.lines, *axes.collections) if one.get_gid()]:
+        names = [label(str(one.get_gid()), 24) for one in handles]
+        columns = max(1, min(len(names), int((WIDTH - 0.3) / (0.063 * max(map(len, names)) + 0.3))))
+        corner = (0.15 / WIDTH, 1 - 0.4 / HEIGHT)
+        figure.legend(handles, names, loc="upper left", bbox_to_anchor=corner, ncols=columns)
+        top += 0.1 + 0.17 * -(-len(names) // columns)
+    bottom += 0.17 * bool(panel.note)
+    width, height = WIDTH - left - 0.3, HEIGHT - bottom - top
+    axes.set_position((left / WIDTH, bottom / HEIGHT, width / WIDTH, height / HEIGHT))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_label_coords(0, 0)
+
+    def write(x: float, y: float, text: str, **style: Any) -> None:
+        figure.text(x / WIDTH, y / HEIGHT, text, **style)
+
+    write(0.15, HEIGHT - 0.28, label(panel.title, 52), size=10.5)
+    x_label = label(panel.x_label, int(min(width + 0.5, 3.9) / 0.077))
+    write(left + width / 2, 0.14 + 0.17 * bool(panel.note), x_label, ha="center")
+    write(0.2, bottom + height / 2, label(panel.y_label, 38), ha="center", va="center", rotation=90)
+    write(0.15, 0.08, panel.note, size=7.5, color=GREY)
+
+
+def joined(images: list[Image.Image]) -> Image.Image:
+    columns = min(len(images), 2 if len(images) == 4 else 3)
+    width, height = images[0].size
+    sheet = Image.new("RGB", (width * columns, height * -(-len(images) // columns)), "white")
+    for position, image in enumerate(images):
+        sheet.paste(image, (width * (position % columns), height * (position // columns)))
+    return sheet
+
+
+def png(image: Image.Image) -> bytes:
+    """With a palette, which takes a third of the bytes."""
+    small = image.quantize(255, Image.Quantize.FASTOCTREE)
+    palette = np.array(small.getpalette(), np.uint8).reshape(-1, 3)
+    # Quantising averages the background with the lightest edges, which would tint it.
+    palette[palette.min(axis=1) > 247] = 255
+    small.putpalette(palette.tobytes())
+    buffer = io.BytesIO()
+    small.save(buffer, "PNG")
+    return buffer.getvalue()
