@@ -1,0 +1,118 @@
+# Each stage lists the code that it imports, so a change reruns only what it can affect.
+# Outputs with `cache: false` go to git; the others hold rows and stay in the DVC cache.
+stages:
+  download:
+    foreach: ${downloads}
+    do:
+      cmd: python -m stages.download
+      params:
+        - downloads.${key}
+      deps:
+        - requirements.txt
+        - stages/__init__.py
+        - stages/download.py
+        - nearline/__init__.py
+        - nearline/core
+        - nearline/download
+      outs:
+        - ${item.path}:
+            persist: true  # a failed download must not cost the copy that is here
+
+  clean:
+    cmd: python -m stages.clean
+    params: [data, clean, split]
+    deps:
+      - ${data.path}
+      - requirements.txt
+      - stages/__init__.py
+      - stages/clean.py
+      - nearline/__init__.py
+      - nearline/core
+      - nearline/maths
+      - nearline/project
+      - nearline/results
+      - nearline/tables
+    outs:
+      - data/clean/table.npz
+      - metrics/data.json: {cache: false}
+
+  fit:
+    foreach: ${models}
+    do:
+      cmd: python -m stages.fit
+      params:
+        - models.${key}
+      deps:
+        - data/clean/table.npz
+        - requirements.txt
+        - stages/__init__.py
+        - stages/fit.py
+        - nearline/__init__.py
+        - nearline/core
+        - nearline/maths
+        - nearline/models
+        - nearline/results
+        - nearline/validation
+      outs:
+        - models/${key}/model.npz
+        - models/${key}/result.npz
+
+  evaluate:
+    cmd: python -m stages.evaluate
+    params: [models, gate]
+    deps:
+      - data/clean/table.npz
+      - metrics/data.json
+      - models
+      - requirements.txt
+      - stages/__init__.py
+      - stages/evaluate.py
+      - nearline/__init__.py
+      - nearline/core
+      - nearline/gate
+      - nearline/maths
+      - nearline/project
+      - nearline/results
+      - nearline/validation
+    outs:
+      - metrics/coefficients.csv: {cache: false}
+      - metrics/comparison.json: {cache: false}
+      - metrics/folds.json: {cache: false}
+      - metrics/models.json: {cache: false}
+      - plots/series: {cache: false}
+    metrics:
+      - metrics/metrics.json: {cache: false}
+
+  plot:
+    cmd: python -m stages.plot
+    params: [data, clean, split, models]
+    deps:
+      - data/clean/table.npz
+      - metrics/comparison.json
+      - metrics/data.json
+      - metrics/metrics.json
+      - models
+      - requirements.txt
+      - stages/__init__.py
+      - stages/plot.py
+      - nearline/__init__.py
+      - nearline/core
+      - nearline/maths
+      - nearline/report
+      - nearline/results
+    outs:
+      - plots/figures: {cache: false}
+      - plots/report.html
+
+plots:
+  - plots/figures
+  - plots/series/error_by_k.csv:
+      template: nearline/report/by_model.json
+      x: k
+      y: rmse
+      title: Error against k
+  - plots/series/fold_scores.csv:
+      template: nearline/report/by_model.json
+      x: fold
+      y: score
+      title: Score in each fold
