@@ -1,6 +1,18 @@
 # Each stage lists the code that it imports, so a change reruns only what it can affect.
 # Outputs with `cache: false` go to git; the others hold rows and stay in the DVC cache.
 stages:
+  check:
+    cmd: python -m stages.check
+    params: [downloads, models, gate]
+    deps:
+      - requirements.txt
+      - stages/__init__.py
+      - stages/check.py
+      - nearline/__init__.py
+      - nearline/core
+      - nearline/gate
+      - nearline/results
+
   download:
     foreach: ${downloads}
     do:
@@ -59,7 +71,7 @@ stages:
 
   evaluate:
     cmd: python -m stages.evaluate
-    params: [models, gate]
+    params: [downloads, models]
     deps:
       - data/clean/table.npz
       - metrics/data.json
@@ -69,7 +81,6 @@ stages:
       - stages/evaluate.py
       - nearline/__init__.py
       - nearline/core
-      - nearline/gate
       - nearline/maths
       - nearline/project
       - nearline/results

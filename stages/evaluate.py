@@ -3,7 +3,6 @@
 from nearline.core import archive
 from nearline.core.settings import Params
 from nearline.core.stage import run_stage
-from nearline.gate.limits import Limits
 from nearline.project.hygiene import prune_removed_stages
 from nearline.results import paths, tracked
 from nearline.results.dataset import Dataset
@@ -12,7 +11,6 @@ from nearline.validation.evaluation import evaluate
 
 
 def main(params: Params) -> str:
-    Limits(params)  # a mistake in `gate` should show now, not in CI
     prune_removed_stages(params.models, params.downloads)
     comparison = evaluate(
         archive.load(paths.DATASET, Dataset),

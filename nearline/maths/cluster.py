@@ -76,7 +76,8 @@ class Cluster:
                 while (done := sum(future.done() for future in futures)) < len(futures):
                     task.done = done
                     try:
-                        distributed.wait(futures, timeout=1)
+                        with self._client.as_current():
+                            distributed.wait(futures, timeout=1)
                     except TimeoutError:
                         self._require_workers()
             return list(self._client.gather(futures))

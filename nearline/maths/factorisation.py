@@ -9,7 +9,7 @@ import numpy as np
 
 from nearline.core.frame import Array
 from nearline.maths.basis import Basis, Rows
-from nearline.maths.doubledouble import DoubleDouble, SlicedMatrix
+from nearline.maths.doubledouble import DoubleDouble, SlicedMatrix, add, multiply
 from nearline.maths.parallel import map_threads, row_blocks
 from nearline.maths.rank import dependencies, independent_columns
 
@@ -92,6 +92,19 @@ class Factor:
     triangle: Array
     inverse: Array
     dependencies: Array  # kept x aliased
+    stages: list[Array] | None = None  # two matrices whose exact product is a better inverse
+
+    def times_inverse(self, matrix: Array) -> Array:
+        """matrix @ inverse, for a sparse matrix whose rows may nearly cancel."""
+        if self.stages is None:
+            return np.asarray(matrix @ self.inverse)
+        first, second = self.stages
+        total = DoubleDouble.of(np.zeros_like(first))
+        for column, row in zip(matrix.T, first, strict=True):
+            at = np.flatnonzero(column)
+            term = multiply(DoubleDouble.of(column[at, None]), DoubleDouble.of(row))
+            total.high[at], total.low[at] = add(DoubleDouble(total.high[at], total.low[at]), term)
+        return np.asarray(total.high @ second)
 
     @property
     def norms(self) -> Array:
@@ -135,8 +148,8 @@ def _by_qr(problem: Problem, sizes: Array) -> Factor:
         # The corrected factor can expose a dependency that QR's own rounding hid.
         still_kept = independent_columns(correction @ triangle, sizes[kept])
         if len(still_kept) == len(kept):
-            inverse = factor.inverse @ np.linalg.inv(correction)
-            return Factor(kept, correction @ triangle, inverse, weights)
+            stages = [factor.inverse, np.linalg.inv(correction)]
+            return Factor(kept, correction @ triangle, stages[0] @ stages[1], weights, stages)
         kept = kept[still_kept]
 
 

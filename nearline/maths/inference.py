@@ -44,7 +44,7 @@ def residual_variance(fit: Solution) -> float:
 
 def term_roots(fit: Solution) -> Array:
     """Maps coefficients on Q to those of the user's terms."""
-    return np.asarray(fit.to_terms @ fit.factor.inverse)
+    return fit.factor.times_inverse(fit.to_terms)
 
 
 def _orthonormal_block(

@@ -11,8 +11,9 @@ from nearline.maths.doubledouble import EPSILON, DoubleDouble, add, exact_sum
 from nearline.maths.factorisation import GRAM_LIMIT, QR_LIMIT, Factor, Problem, factorise
 from nearline.maths.parallel import map_threads, row_blocks
 
-COEFFICIENT_TOLERANCE = 1e-13
-ALWAYS_EXACT_CELLS = 100_000  # below this, exact refinement costs milliseconds
+TOLERANCE = 2e-14  # relative, on an estimate of the error: 13 digits with a margin
+NULL_TOLERANCE = 1e-11  # in standard errors
+ALWAYS_EXACT_ROWS = 20_000  # up to here, exact refinement costs milliseconds
 _MAX_REFINEMENTS = 12
 
 
@@ -62,12 +63,13 @@ def solve(
 
     squares = np.diag(gram)[width:]
     if basis.intercept:
-        total = squares - gram[0, width:] ** 2 / n_rows
+        total = np.maximum(squares - gram[0, width:] ** 2 / n_rows, 0)
         squares = total + n_rows * (shift + gram[0, width:] / n_rows) ** 2
     else:
         total = n_rows * targets.var(axis=0)
     sizes = basis.uncentred_norms(np.sqrt(np.diag(gram)[:width]), n_rows)[factor.kept]
-    rounding = EPSILON * (np.sqrt(squares) + sizes @ np.abs(fit.weights.high))
+    from_features = np.minimum(EPSILON * sizes @ np.abs(fit.weights.high), 1e-12 * np.sqrt(total))
+    rounding = EPSILON * np.sqrt(squares) + from_features
     perfect = (fit.residual_squares <= rounding**2) | (len(factor.kept) == n_rows)
     return Solution(
         basis,
@@ -142,34 +144,41 @@ class _Fit:
 
     def reach_tolerance(self) -> None:
         """Do the cheapest refinement whose estimated error is small enough."""
+        factor = self._factor
+        is_large = self._problem.source.n_rows > ALWAYS_EXACT_ROWS
+        passes = self._plain_passes() if is_large and factor.amplification < QR_LIMIT else None
+        if passes is None:
+            self._refine_exactly()
+        for _ in range(passes or 0):
+            self.refine()
+
+    def _plain_passes(self) -> int | None:
+        """How many steps in double precision reach the tolerance; None if no number does."""
         factor, n_rows = self._factor, self._problem.source.n_rows
-        if n_rows * len(factor.kept) > ALWAYS_EXACT_CELLS and factor.amplification < QR_LIMIT:
-            weights, norms = np.abs(self.weights.high), factor.norms[:, None]
-            size = np.sqrt(self._target_squares + np.sum((weights * norms) ** 2, axis=0))
-            residual = np.sqrt(self.residual_squares)
-            root = self._expansion.to_terms @ factor.inverse
-            sensitivity = (root @ factor.inverse.T) ** 2
-            allowed = COEFFICIENT_TOLERANCE * np.abs(self._expansion.rough(self.weights))
-            # Rounding in a long sum has a part that grows with the sum and one that averages out.
-            averaged = 16 * EPSILON / np.sqrt(n_rows)
-            triangle = np.abs(factor.triangle)
-            gradient_error = (
-                8 * EPSILON * triangle.T @ (triangle @ weights) + averaged * norms * size
-            )
-            if (np.sqrt(sensitivity @ gradient_error**2) < allowed).all() and (
-                residual > 1e-2 * size
-            ).all():
-                return
-            after_one_pass = averaged * (
-                np.sqrt(sensitivity @ norms**2) * residual
-                + np.linalg.norm(root, axis=1)[:, None] * size / 4
-            )
-            if (after_one_pass < allowed).all() and (residual > 1e-5 * size).all():
-                self.refine()
-                if factor.amplification > GRAM_LIMIT:
-                    self.refine()
-                return
-        self._refine_exactly()
+        weights, norms = np.abs(self.weights.high), factor.norms[:, None]
+        size = np.sqrt(self._target_squares + np.sum((weights * norms) ** 2, axis=0))
+        residual = np.sqrt(self.residual_squares)
+        roots = self._expansion.to_terms @ factor.inverse
+        sensitivity, spread = (
+            (roots @ factor.inverse.T) ** 2,
+            np.linalg.norm(roots, axis=1)[:, None],
+        )
+        estimates, errors = (
+            np.abs(self._expansion.rough(self.weights)),
+            spread * residual / n_rows**0.5,
+        )
+        # Significant digits mean nothing for a coefficient that is zero but for noise.
+        allowed = np.where(estimates < 5 * errors, NULL_TOLERANCE * errors, TOLERANCE * estimates)
+
+        # Rounding in a long sum has a part that grows with the sum and one that averages out.
+        averaged, triangle = 16 * EPSILON / n_rows**0.5, np.abs(factor.triangle)
+        in_gram = 8 * EPSILON * triangle.T @ (triangle @ weights) + averaged * norms * size
+        if (np.sqrt(sensitivity @ in_gram**2) < allowed).all() and (residual > size / 100).all():
+            return 0
+        in_residuals = averaged * (np.sqrt(sensitivity @ norms**2) * residual + spread * size / 4)
+        if (in_residuals < allowed).all() and (residual > 1e-5 * size).all():
+            return 1 if factor.amplification < GRAM_LIMIT else 2
+        return None
 
     def refine(self) -> None:
         """One step with residuals in plain double precision."""
@@ -193,7 +202,7 @@ class _Fit:
             total = self._problem.total(self._exact_products, add, cells=2**16).high
             step = self._step(total[:-1], total[-1])
             change = np.abs(self._expansion.to_terms @ step)
-            allowed = COEFFICIENT_TOLERANCE / 100 * np.abs(self._expansion.rough(self.weights))
+            allowed = TOLERANCE / 20 * np.abs(self._expansion.rough(self.weights))
             moved = float(np.linalg.norm(self._factor.triangle @ step))
             settled = (change <= allowed).all() and (self.residual_squares >= total[-1] / 2).all()
             if settled or moved >= previous / 2 or moved**2 < 1e-58 * self._target_squares.sum():

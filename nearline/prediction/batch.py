@@ -90,7 +90,7 @@ def _mark_part(part: Part, frame: Frame, marks: _Marks) -> None:
         column = levels_of(frame, variable)
         marks.add(
             "unseen",
-            column.codes_in(part.levels) < 0,
+            (column.codes_in(part.levels) < 0) & ~marks.rows["refused"],
             lambda row: f"unseen category in {variable}: {column.levels[column.codes[row]]}",
         )
     elif variable.function in DOMAINS:

@@ -17,10 +17,9 @@ from matplotlib.ticker import AutoLocator, MaxNLocator
 from PIL import Image
 
 from nearline.maths.parallel import thread_count
-from nearline.report.style import GREY, RC, label
+from nearline.report.style import GREY, RC, inches, label
 
 WIDTH, HEIGHT, DPI = 4.6, 3.7, 100
-_LETTER = 0.068  # inches, at the size of a tick label
 
 
 @dataclass
@@ -64,41 +63,48 @@ def _frame(figure: Figure, axes: Axes, panel: Panel) -> None:
     for axis, bins in ((axes.xaxis, 4), (axes.yaxis, 5)):
         if isinstance(axis.get_major_locator(), AutoLocator):
             axis.set_major_locator(MaxNLocator(bins, steps=[1, 2, 5, 10]))
-    left, bottom, top = 0.9, 0.58, 0.5
+    left, bottom, top = 0.9, 0.58 + 0.17 * bool(panel.note), 0.5
     if panel.y_names:
-        names = [label(name, 26) for name in panel.y_names]
-        size = min(8.5, 150 / len(names))
+        names, size, widest = _tick_labels(panel.y_names, room=1.9, total_size=140)
         axes.set_yticks(range(len(names)), names, fontsize=size)
         axes.set_ylim(len(names) - 0.5, -0.5)
-        left = 0.3 + 0.25 * bool(panel.y_label) + _LETTER * max(map(len, names)) * size / 8.5
+        left = max(0.5, 0.25 + 0.25 * bool(panel.y_label) + widest)
+    width = WIDTH - left - 0.35
     if panel.x_names:
-        names = [label(name, 16) for name in panel.x_names]
-        longest, size = max(map(len, names)), min(8.5, 170 / len(names))
-        upright = _LETTER * (longest + 1) * len(names) > WIDTH - left - 0.25
+        names, size, widest = _tick_labels(panel.x_names, room=1.0, total_size=160)
+        upright = (widest + 0.04) * len(names) > width
         axes.set_xticks(range(len(names)), names, fontsize=size, rotation=90 * upright)
         axes.set_xlim(-0.5, len(names) - 0.5)
-        bottom += _LETTER * (longest - 2) * size / 8.5 * upright
+        bottom += (widest - 0.12) * upright
     # The legend takes each artist's gid, as a label that starts with _ would be skipped.
     if handles := [one for one in (*axes.lines, *axes.collections) if one.get_gid()]:
-        names = [label(str(one.get_gid()), 24) for one in handles]
-        columns = max(1, min(len(names), int((WIDTH - 0.3) / (0.063 * max(map(len, names)) + 0.3))))
-        corner = (0.15 / WIDTH, 1 - 0.4 / HEIGHT)
+        names = [label(str(one.get_gid()), 1.7, 8) for one in handles]
+        columns = min(len(names), int((WIDTH - 0.2) / (max(inches(n, 8) for n in names) + 0.3)))
+        corner = (0.15 / WIDTH, 1 - 0.36 / HEIGHT)
         figure.legend(handles, names, loc="upper left", bbox_to_anchor=corner, ncols=columns)
-        top += 0.1 + 0.17 * -(-len(names) // columns)
-    bottom += 0.17 * bool(panel.note)
-    width, height = WIDTH - left - 0.3, HEIGHT - bottom - top
+        top += 0.06 + 0.18 * -(-len(names) // columns)
+    height = HEIGHT - bottom - top
     axes.set_position((left / WIDTH, bottom / HEIGHT, width / WIDTH, height / HEIGHT))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_label_coords(0, 0)
 
-    def write(x: float, y: float, text: str, **style: Any) -> None:
-        figure.text(x / WIDTH, y / HEIGHT, text, **style)
+    def write(x: float, y: float, text: str, room: float, size: float = 9.5, **style: Any) -> None:
+        figure.text(x / WIDTH, y / HEIGHT, label(text, room, size), size=size, **style)
 
-    write(0.15, HEIGHT - 0.28, label(panel.title, 52), size=10.5)
-    x_label = label(panel.x_label, int(min(width + 0.5, 3.9) / 0.077))
-    write(left + width / 2, 0.14 + 0.17 * bool(panel.note), x_label, ha="center")
-    write(0.2, bottom + height / 2, label(panel.y_label, 38), ha="center", va="center", rotation=90)
-    write(0.15, 0.08, panel.note, size=7.5, color=GREY)
+    middle = bottom + height / 2
+    write(0.15, HEIGHT - 0.28, panel.title, WIDTH - 0.25, 10.5)
+    write(left + width / 2, 0.14 + 0.17 * bool(panel.note), panel.x_label, width + 0.6, ha="center")
+    write(0.2, middle, panel.y_label, height + 0.3, ha="center", va="center", rotation=90)
+    write(0.15, 0.08, panel.note, WIDTH - 0.2, 7.5, color=GREY)
+
+
+def _tick_labels(
+    names: list[str], room: float, total_size: float
+) -> tuple[list[str], float, float]:
+    """The labels, a font size at which they do not touch, and the widest one's width."""
+    size = min(8.5, total_size / len(names))
+    labels = [label(name, room * size / 8.5, size) for name in names]
+    return labels, size, max(inches(text, size) for text in labels)
 
 
 def joined(images: list[Image.Image]) -> Image.Image:

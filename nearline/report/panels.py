@@ -10,7 +10,7 @@ from nearline.core.settings import BASELINE
 from nearline.report import marks
 from nearline.report.canvas import Panel
 from nearline.report.overview import Overview, sampling_note, shown_rows
-from nearline.report.style import GREY
+from nearline.report.style import GREY, label
 from nearline.results.model import Description, ModelResult, Profile
 from nearline.results.tracked import HIGHER_IS_BETTER, METRIC_LABELS, Comparison
 
@@ -28,7 +28,7 @@ def data_panels(sample: Sample, overview: Overview) -> list[Panel]:
         (x, x_names), (y, y_names) = _axis(feature[rows], 1), _axis(target[rows], 2)
         draw = partial(marks.points, x=x, y=y, colour=GREY, by=by)
         note = sampling_note(len(rows), len(sample.target))
-        title = f"{sample.target_name} against {name}"
+        title = f"{label(sample.target_name, 1.5)} against {label(name, 1.8)}"
         panels.append(Panel(title, draw, name, sample.target_name, note, x_names, y_names))
     return panels
 

@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 from matplotlib import font_manager, get_data_path
+from matplotlib.ft2font import FT2Font
 
 from nearline.core.settings import BASELINE
 
@@ -40,28 +41,37 @@ def model_colours(names: list[str]) -> dict[str, str]:
 
 
 @cache
-def _letters(path: str) -> set[int]:
-    return set(font_manager.get_font(path).get_charmap())
+def _font(path: str) -> FT2Font:
+    font = FT2Font(path)
+    font.set_size(100, 72)
+    return font
 
 
 @cache
-def _font_with(letter: str) -> str | None:
-    if letter.isascii() or ord(letter) in _letters(f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf"):
-        return _FONT
-    for font in sorted(font_manager.fontManager.ttflist, key=lambda font: (font.name, font.fname)):
-        if not font.name.startswith("Last Resort") and ord(letter) in _letters(font.fname):
-            return font.name
+def _glyph(letter: str) -> tuple[str, float] | None:
+    """The first font that has a letter, the bundled one before others, and its width in ems."""
+    installed = sorted((font.name, font.fname) for font in font_manager.fontManager.ttflist)
+    for name, path in [(_FONT, f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf"), *installed]:
+        if not name.startswith("Last Resort") and _font(path).get_char_index(ord(letter)):
+            return name, _font(path).load_char(ord(letter)).linearHoriAdvance / 65536 / 100
     return None
 
 
 def fonts_for(text: str) -> list[str]:
-    """The bundled font, then installed ones for any letters that it lacks."""
-    return list(dict.fromkeys([_FONT, *filter(None, map(_font_with, sorted(set(text))))]))
+    glyphs = filter(None, map(_glyph, sorted(set(text))))
+    return list(dict.fromkeys([_FONT, *(name for name, _ in glyphs)]))
 
 
-def label(name: str, width: int = 40) -> str:
+def inches(text: str, size: float) -> float:
+    """How wide a text is, with a margin for hinting."""
+    return 1.06 * size / 72 * sum(width for _, width in filter(None, map(_glyph, text)))
+
+
+def label(name: str, room: float, size: float = 9.5) -> str:
     """A name cut in the middle to fit. A letter that no font has is spelt as its code point."""
-    text = "".join(c if _font_with(c) else f"<{ord(c):X}>" for c in name)
-    if len(text) <= width:
-        return text
-    return f"{text[: (width - 1) // 2]}…{text[-(width // 2) :]}"
+    whole = text = "".join(letter if _glyph(letter) else f"<{ord(letter):X}>" for letter in name)
+    keep = min(len(whole) // 2, 60)
+    while inches(text, size) > room and keep > 1:
+        keep -= 1
+        text = f"{whole[:keep]}…{whole[-keep:]}"
+    return text

@@ -116,7 +116,9 @@ def find_layout(rows: list[Row], settings: ReadSettings, wanted: Sequence[str]) 
             min(_filled(top[at]), typical),
         ),
     )
-    if settings.columns and names_found(rows[start], wanted) < len(set(map(fold_name, wanted))):
+    found = names_found(rows[start], wanted)
+    has_header = found == len(wanted) or (found > 0 and not _has_number(rows[start]))
+    if settings.columns and not has_header:
         start, names = _without_header(rows, settings.columns, wanted)
         body = rows[start:]
     else:

@@ -1,0 +1,121 @@
+"""Helpers that several test files share."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from nearline.core.options import parse_options
+from nearline.core.settings import BASELINE, CleanSettings, DataSettings, SplitSettings
+from nearline.models.kinds import configure
+from nearline.results.tracked import FoldScores, SplitSummary
+from nearline.tables.clean import clean_table
+from nearline.validation.assess import assess
+from nearline.validation.scores import scored_variance, validate_baseline
+from nearline.validation.verdict import compare
+
+ROOT = Path(__file__).parents[1]
+IRIS = ROOT / "nearline/download/bundled/iris.data"
+IRIS_COLUMNS = ["sepal_length", "sepal_width", "petal_length", "petal_width", "class"]
+
+
+def environment(**extra):
+    identity = {
+        f"GIT_{role}_{key}": value
+        for role in ("AUTHOR", "COMMITTER")
+        for key, value in (("NAME", "test"), ("EMAIL", "test@example.invalid"))
+    }
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("MAKE", "MFLAGS"))}
+    inherited.pop("PYTHONDONTWRITEBYTECODE", None)
+    return {**inherited, **identity, "PATH": path, "DVC_NO_ANALYTICS": "1", **extra}
+
+
+class Project:
+    """A folder in which to run real git, dvc and nearline."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder)
+
+    def __truediv__(self, name):
+        return self.folder / name
+
+    def run(self, *command, status=0, **env):
+        done = subprocess.run(
+            list(map(str, command)),
+            cwd=self.folder,
+            env=environment(**env),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+        done.text = done.stdout + done.stderr
+        assert "Traceback" not in done.text, done.text
+        assert done.returncode == status, done.text
+        return done
+
+    def dvc(self, *arguments, **options):
+        return self.run("python", "-m", "dvc", *arguments, **options)
+
+    def nearline(self, *arguments, **options):
+        return self.run("python", "-m", "nearline", *arguments, **options)
+
+    def commit(self):
+        self.run("git", "add", "--all")
+        self.run("git", "commit", "--quiet", "--allow-empty", "--message", "test")
+
+    def dirty(self):
+        return self.run("git", "status", "--porcelain").stdout
+
+    def json(self, name):
+        return json.loads((self / name).read_text("utf-8"))
+
+    def set(self, **values):
+        """Edit params.yaml: `models__knn__k=1` sets a key, and the value ... removes it."""
+        yaml = YAML()
+        params = yaml.load(self / "params.yaml")
+        for key, value in values.items():
+            *parents, last = key.split("__")
+            section = params
+            for parent in parents:
+                section = section[parent]
+            if value is ...:
+                del section[last]
+            else:
+                section[last] = value
+        yaml.dump(params, self / "params.yaml")
+
+
+def clean(path, cleaning=None, split=None, **data):
+    return clean_table(
+        parse_options(DataSettings, {"path": str(path), "target": "y", **data}, "data"),
+        parse_options(CleanSettings, cleaning, "clean"),
+        parse_options(SplitSettings, split, "split"),
+    )
+
+
+def clean_iris(**settings):
+    return clean(IRIS, **{"columns": IRIS_COLUMNS, "target": "sepal_width", **settings})
+
+
+def fit(dataset, **settings):
+    """What the fit stage computes for one entry of `models`."""
+    return assess(configure("m", settings), dataset.sample, dataset.folds)
+
+
+def fold_scores(sample, folds, validations):
+    validations = {**validations, BASELINE: validate_baseline(sample, folds)}
+    return FoldScores(
+        [len(train) for train, _ in folds],
+        [len(test) for _, test in folds],
+        scored_variance(sample, folds),
+        {name: validation.folds for name, validation in validations.items()},
+    )
+
+
+def verdict(sample, folds, validations):
+    split = SplitSummary(folds.count, len(folds.assignment), None, None, "", [])
+    return compare(fold_scores(sample, folds, validations), split)

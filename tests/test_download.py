@@ -1,0 +1,110 @@
+import hashlib
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from nearline import NearlineError
+from nearline.core.settings import DownloadSettings
+from nearline.download.fetch import fetch
+from tests.support import IRIS, Project
+
+BODY = b"x,y\n" + b"".join(b"%d,%d\n" % (i, i**2 % 11) for i in range(30))
+SUM = hashlib.sha256(BODY).hexdigest()
+IRIS_SUM = "6f608b71a7317216319b4d27b4d9bc84e6abd734eda7872b71a458569e2656c0"
+BEZDEK_SUM = "0fed2a99db77ec533a62dc66894d3ec6df3b58b6a8f3cf4a6b47e4086b7f97dc"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        path = self.path.split("?")[0]
+        self.server.requests.append(path)
+        first = self.server.requests.count(path) == 1
+        statuses = {"/moved": 302, "/absent": 404, "/down": 500, "/flaky": 500 if first else 200}
+        self.send_response(statuses.get(path, 200))
+        self.send_header("Location", "/table.csv")
+        self.send_header("Content-Length", str(len(BODY)))
+        self.end_headers()
+        self.wfile.write(BODY[:9] if path in ("/cut", "/stall") else BODY)
+        if path == "/stall":
+            self.server.finished.wait(20)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.delenv("NEARLINE_OFFLINE")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.finished = [], threading.Event()
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.finished.set()
+        server.shutdown()
+
+
+def get(url, folder, sha256=SUM):
+    return fetch(DownloadSettings(url, str(folder / "t.csv"), sha256, 0.5, 1), "downloads.t")
+
+
+@pytest.mark.parametrize("path", ["/table.csv", "/moved", "/flaky"])
+def test_downloads(server, tmp_path, path):
+    get(server.url + path, tmp_path)
+    assert (tmp_path / "t.csv").read_bytes() == BODY
+
+
+@pytest.mark.parametrize(
+    ("path", "message", "tries"),
+    [
+        ("/absent?token=secret", "/absent answered 404", 1),
+        ("/down", "answered 500 .* in 2 tries", 2),
+        ("/cut", "cut the file off", 2),
+        ("/stall", "stalled", 2),
+        ("/table.csv", f"expected {IRIS_SUM}\n  found    {SUM}", 1),
+    ],
+)
+def test_a_failure_leaves_the_old_file_and_nothing_else(server, tmp_path, path, message, tries):
+    (tmp_path / "t.csv").write_bytes(b"old")
+    with pytest.raises(NearlineError, match=message):
+        get(server.url + path, tmp_path, IRIS_SUM)
+    assert len(server.requests) == tries
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
+def test_without_a_checksum_it_prints_the_one_to_pin(server, tmp_path):
+    assert f"downloads.t.sha256: {SUM}" in get(f"{server.url}/table.csv", tmp_path, None)
+
+
+@pytest.mark.usefixtures("server")
+def test_an_unreachable_host_falls_back_to_the_bundled_copy(tmp_path):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{unused.getsockname()[1]}/iris"
+        assert "cannot be reached, so" in get(url, tmp_path, IRIS_SUM)
+        assert (tmp_path / "t.csv").read_bytes() == IRIS.read_bytes()
+        with pytest.raises(NearlineError, match="cannot be reached, and no local copy"):
+            get(url, tmp_path)
+
+
+def test_offline_makes_no_request(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("NEARLINE_OFFLINE", "1")
+    assert "bundled copy" in get(server.url, tmp_path, BEZDEK_SUM)
+    assert "already here" in get(server.url, tmp_path, BEZDEK_SUM)
+    with pytest.raises(NearlineError, match="NEARLINE_OFFLINE is set"):
+        get(server.url, tmp_path)
+    assert server.requests == []
+
+
+@pytest.mark.parametrize("query", ["", "?token=secret"])
+def test_init_from_a_url_pins_it_unless_it_may_hold_a_secret(server, source, tmp_path, query):
+    url = f"{server.url}/table.csv{query}"
+    Project(source).nearline("init", tmp_path / "new", "--data", url, "--target", "y")
+    project = Project(tmp_path / "new")
+    project.dvc("repro", "clean", NEARLINE_OFFLINE="1")
+    assert project.json("metrics/data.json")["sha256"] == SUM
+    assert (SUM in (project / "params.yaml").read_text()) == (not query)
+    project.run("git", "grep", "token=secret", status=1)

@@ -1,0 +1,153 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from numpy.testing import assert_allclose
+from scipy import stats
+from statsmodels.stats.outliers_influence import variance_inflation_factor
+
+from nearline import OLS, NearlineError
+from tests.support import clean_iris, fit
+
+
+@pytest.fixture
+def table(rng):
+    n = 80
+    table = pd.DataFrame({"x": rng.normal(3, 1, n), "z": rng.uniform(1, 9, n)})
+    table["g"] = rng.choice(["a", "b", "c"], n, p=[0.7, 0.15, 0.15])
+    table["h"] = rng.choice(["p", "q"], n, p=[0.75, 0.25])
+    table["y"] = 5 + table.x + (table.g == "b") + rng.normal(size=n) * table.z / 6
+    table["site"] = rng.integers(0, 12, n)
+    return table
+
+
+DESIGNS = [
+    ("x", {"features": ["x"]}),
+    ("g + x + z", {"features": ["g", "x", "z"]}),
+    ("x + z - 1", {"features": ["x", "z"], "intercept": False}),
+    ("x + I(x**2) + I(x**3)", {"features": ["x"], "degree": 3}),
+    ("x + np.log(z) + x:z", {"features": ["x"], "terms": ["log(z)", "x:z"]}),
+    ("g + h + g:h", {"features": ["g", "h"], "terms": ["g:h"]}),
+]
+
+
+@pytest.mark.parametrize("errors", ["classical", "hc3", "clustered"])
+@pytest.mark.parametrize(("formula", "settings"), DESIGNS)
+def test_inference_matches_statsmodels(table, formula, settings, errors):
+    robust = {
+        "classical": {},
+        "hc3": {"cov_type": "HC3"},
+        "clustered": {"cov_type": "cluster", "cov_kwds": {"groups": table.site}},
+    }
+    expected = smf.ols(f"y ~ {formula}", table).fit(use_t=True, **robust[errors])
+    model = OLS(alpha=0.1, standard_errors=errors.replace("clustered", "auto"), **settings)
+    model.fit(table, table.y, groups=table.site if errors == "clustered" else None)
+
+    columns = [expected.params, expected.bse, expected.tvalues, expected.pvalues]
+    expected_terms = np.column_stack([*columns, expected.conf_int(0.1)])
+    assert_allclose(model.coefficients().drop(columns="vif"), expected_terms, rtol=1e-7)
+    found, suffix = model.statistics_, "" if model.intercept else "_uncentred"
+    assert_allclose(
+        [found[key] for key in (f"r2{suffix}", f"adjusted_r2{suffix}", "aic", "bic")],
+        [expected.rsquared, expected.rsquared_adj, expected.aic, expected.bic],
+    )
+    assert found["residual_std_error"] == pytest.approx(expected.mse_resid**0.5)
+    assert found["f_test"]["f"] == pytest.approx(float(expected.fvalue))
+    assert found["f_test"]["p"] == pytest.approx(float(expected.f_pvalue), rel=1e-6, abs=0)
+
+    prediction = expected.get_prediction(table[:9])
+    # With groups, statsmodels takes their degrees of freedom for terms but not for predictions.
+    t = stats.t.ppf(0.95, table.site.nunique() - 1 if errors == "clustered" else expected.df_resid)
+    for interval, spread in (("confidence", prediction.se_mean), ("prediction", prediction.se_obs)):
+        wanted = prediction.predicted_mean[:, None] + np.outer(t * spread, [0, -1, 1])
+        assert_allclose(model.predict(table[:9], interval=interval), wanted, rtol=1e-7)
+
+
+@pytest.mark.parametrize(("formula", "settings"), DESIGNS)
+def test_rows_and_collinearity_match_statsmodels(table, formula, settings):
+    expected = smf.ols(f"y ~ {formula}", table).fit()
+    model, influence = OLS(**settings).fit(table, table.y), expected.get_influence()
+    rows = model.diagnostics(table, table.y)
+    assert_allclose(rows.leverage, influence.hat_matrix_diag)
+    assert_allclose(rows.studentised_residual, influence.resid_studentized_external)
+    assert_allclose(rows.cooks_distance, influence.cooks_distance[0])
+    if model.intercept:
+        X = expected.model.exog
+        vif = [variance_inflation_factor(X, column) for column in range(1, X.shape[1])]
+        assert_allclose(model.coefficients().vif[1:], vif, rtol=1e-7)
+        scaled = (X[:, 1:] - X[:, 1:].mean(axis=0)) / X[:, 1:].std(axis=0)
+        assert model.statistics_["condition_number"] == pytest.approx(np.linalg.cond(scaled))
+
+
+def test_each_category_has_the_f_test_of_dropping_it(table):
+    full, without = (smf.ols(f"y ~ x + h{more}", table).fit() for more in (" + g", ""))
+    test = OLS().fit(table[["x", "g", "h"]], table.y).statistics_["category_tests"]["g"]
+    assert_allclose([test["f"], test["p"], test["df_numerator"]], full.compare_f_test(without))
+
+
+def test_the_iris_line_is_not_significant():
+    result = fit(clean_iris()[0], kind="ols", features=["sepal_length"])
+    test = result.description.statistics["f_test"]
+    assert_allclose([test["f"], test["p"]], [1.791753963, 0.1827652153], rtol=1e-9)
+    assert "not rejected at 0.05" in test["decision"]
+
+
+def test_the_commonest_level_is_the_reference_and_an_unseen_one_gets_the_average(table):
+    table["g"] = table.g.replace({"a": "zz"})
+    model = OLS().fit(table[["x", "g"]], table.y)
+    assert model.term_names_ == ["x", "g[b]", "g[c]"]
+    unseen = model.predict(pd.DataFrame({"g": ["new"], "x": [2.0]}))
+    assert_allclose(unseen, model.predict(table.assign(x=2.0)).mean())
+
+
+def test_a_level_seen_once_has_leverage_one(table):
+    table.loc[0, "g"] = "once"
+    X = table[["x", "g"]]
+    model = OLS(standard_errors="hc3").fit(X, table.y)
+    rows, terms = model.diagnostics(X, table.y), model.coefficients()
+    assert rows.leverage[0] == 1
+    assert list(rows.index[rows.cooks_distance.isna()]) == [0]
+    assert list(terms.index[terms.std_error.isna()]) == ["g[once]"]
+    without = smf.ols("y ~ x + g", table[1:]).fit(cov_type="HC3")
+    assert terms.std_error["x"] == pytest.approx(without.bse["x"])
+    assert "No hc3 standard error exists for g[once]" in model.summary()
+
+
+def test_the_summary_is_a_readable_table(iris):
+    text = OLS().fit(iris[["sepal_length"]], iris.sepal_width).summary()
+    assert repr(text) == str(text)
+    line = next(line for line in text.splitlines() if line.startswith("sepal_length"))
+    assert line.split()[1:5] == ["-0.0572682", "0.04278", "-1.34", "0.183"]
+
+
+def test_least_squares_masks_the_middle_iris_class(iris):
+    X = iris.drop(columns="class")
+    assert (OLS().fit(X, iris["class"]).predict(X) == iris["class"]).sum() == 127
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: OLS(degree=0), "degree is 0; expected a whole number"),
+        (lambda: OLS().predict([[1]]), "not fitted"),
+        (lambda: OLS().fit([[1], [np.nan], [3]], [1, 2, 4]), "'x1' has missing values"),
+        (lambda: OLS().fit([[1], [np.inf], [3]], [1, 2, 4]), "'x1' has infinite values"),
+        (lambda: OLS().fit([[1], [2], [3]], [1, np.nan, 4]), "missing or infinite"),
+        (lambda: OLS().fit([[1], [2]], [1, 2, 3]), "one value for each of the 2 rows"),
+        (lambda: OLS().fit([1, 2, 3], [1, 2, 4]).predict([[1, 2]]), "X has 2 columns"),
+        (lambda: OLS().fit([1, 2, 3], [1, 2, 4]).predict([np.nan]), "has missing values"),
+        (lambda: OLS().fit(pd.DataFrame({"a": [1, "x", 3]}), [1, 2, 4]), "'a' holds mixed"),
+    ],
+)
+def test_bad_input_is_explained(call, message):
+    with pytest.raises(NearlineError, match=message):
+        call()
+
+
+def test_dataframes_are_matched_by_name_and_left_unchanged(table):
+    before = table.copy()
+    model = OLS().fit(table[["x", "z"]], table.y)
+    assert_allclose(model.predict(table[["g", "z", "x"]]), model.predict(table[["x", "z"]].values))
+    with pytest.raises(NearlineError, match="X has no column 'z'"):
+        model.predict(table[["x"]])
+    pd.testing.assert_frame_equal(table, before)

@@ -1,0 +1,195 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+from sklearn import metrics
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import make_pipeline
+
+from nearline import NearlineError
+from nearline.core.frame import Frame, Sample
+from nearline.maths.folds import row_identities, shuffled_folds
+from nearline.results.model import class_scores
+from nearline.tables.identity import row_hashes
+from nearline.validation.scores import validate
+from tests.support import clean, clean_iris, fit, verdict
+
+
+@pytest.fixture
+def table(rng):
+    table = pd.DataFrame({"x": rng.normal(size=90).round(2), "z": rng.integers(0, 3, 90)})
+    table["patient"] = [f"P{i}" for i in rng.integers(0, 15, 90)]
+    table["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 30, 90), unit="D")
+    return table.assign(y=(table.x + rng.normal(size=90)).round(2))
+
+
+@pytest.fixture
+def cleaned(tmp_path):
+    def run(table, **settings):
+        table.to_csv(tmp_path / "table.csv", index=False)
+        return clean(tmp_path / "table.csv", **settings)
+
+    return run
+
+
+def test_scores_match_scikit_learn_on_a_table_with_gaps(table, cleaned):
+    table.loc[::4, "x"] = np.nan
+    dataset, _ = cleaned(table, features=["x", "z"], split={"repeats": 1})
+    peer = make_pipeline(SimpleImputer(strategy="median", add_indicator=True), LinearRegression())
+    X, y = table[["x", "z"]], table.y
+    predicted = cross_val_predict(peer, X, y, cv=list(dataset.folds))
+    expected = {
+        "rmse": metrics.root_mean_squared_error(y, predicted),
+        "r2": metrics.r2_score(y, predicted),
+        "mae": metrics.mean_absolute_error(y, predicted),
+    }
+    assert fit(dataset, kind="ols").validation.cv == pytest.approx(expected)
+
+
+def test_class_scores_match_scikit_learn():
+    dataset, summary = clean_iris(target="class", split={"repeats": 1})
+    result, sample = fit(dataset, kind="ols").validation, dataset.sample
+    assert summary.task == "classification"
+    assert result.train["accuracy"] == 127 / 150
+    assert_allclose(result.confusion, metrics.confusion_matrix(sample.target, result.predicted))
+    assert result.cv["accuracy"] == metrics.accuracy_score(sample.target, result.predicted)
+    found = pd.DataFrame(class_scores(result.confusion, sample.classes)).to_numpy()
+    expected = metrics.precision_recall_fscore_support(sample.target, result.predicted)
+    assert_allclose(found[:2], expected[:2])
+    assert all(list(np.bincount(sample.target[test])) == [10] * 3 for _, test in dataset.folds)
+
+
+@pytest.mark.parametrize("split", [{}, {"group": "patient"}, {"time": "day"}])
+def test_row_order_changes_neither_folds_nor_scores(table, cleaned, split):
+    table = pd.concat([table, table[:20]])
+    settings = {"split": {"repeats": 2, **split}}
+    (first, one), (second, two) = (cleaned(t, **settings) for t in (table, table.iloc[::-1, ::-1]))
+    assert one.split.fingerprint == two.split.fingerprint
+    for kind in ("ols", "knn", "ridge"):
+        assert fit(first, kind=kind).validation.cv == pytest.approx(
+            fit(second, kind=kind).validation.cv
+        )
+
+
+def test_experiments_on_the_same_rows_share_folds(table, cleaned):
+    def fingerprint(**settings):
+        return cleaned(table, **settings)[1].split.fingerprint
+
+    assert fingerprint() == fingerprint(features=["x"]) == fingerprint(categorical=["z"])
+    assert fingerprint() != fingerprint(split={"seed": 1})
+
+
+def test_groups_stay_on_one_side_and_training_rows_are_earlier(table, cleaned):
+    for train, test in cleaned(table, split={"group": "patient"})[0].folds:
+        assert set(table.patient[train]).isdisjoint(table.patient[test])
+        assert len(train) + len(test) == 90
+    dataset, summary = cleaned(table, split={"time": "day"})
+    assert (summary.split.folds, summary.split.repeats) == (5, 1)
+    assert all(table.day[train].max() < table.day[test].min() for train, test in dataset.folds)
+
+
+def test_very_uneven_times_still_fill_every_fold(table, cleaned):
+    for times in ([0] * 85 + [1, 2, 3, 4, 5], [1, 2, 3, 4, 5] + [6] * 85):
+        folds = cleaned(table.assign(t=times), split={"time": "t"})[0].folds
+        assert all(len(train) and len(test) for train, test in folds)
+
+
+def test_ignored_dates_and_identifiers_are_named_with_their_setting(table, cleaned):
+    warnings = " ".join(cleaned(table)[1].split.warnings)
+    assert "set split.group: patient" in warnings
+    assert "set split.time: day" in warnings
+    assert not clean_iris()[1].split.warnings
+
+
+def test_split_group_clusters_the_standard_errors(table, cleaned):
+    dataset, _ = cleaned(table, split={"group": "patient", "repeats": 1})
+    assert fit(dataset, kind="ols").description.statistics["standard_errors"] == "clustered"
+
+
+@pytest.mark.parametrize("kind", ["ols", "knn", "ridge"])
+def test_a_class_or_level_with_one_row_does_not_stop_the_run(table, cleaned, kind):
+    table["y"], table["g"] = ["rare", *np.where(table.x[1:] > 0, "up", "down")], ["a", "b"] * 45
+    table.loc[3, "g"] = "once"
+    dataset, _ = cleaned(table, features=["x", "g"], split={"repeats": 1})
+    assert fit(dataset, kind=kind).validation.cv["accuracy"] > 0.8
+
+
+@pytest.mark.parametrize("kind", ["ols", "knn", "ridge"])
+def test_a_held_out_row_changes_nothing_that_its_fold_learned(table, cleaned, kind):
+    table.loc[::5, "x"] = np.nan
+    dataset, _ = cleaned(table, split={"repeats": 1})
+    sample, (_, test) = dataset.sample, next(iter(dataset.folds))
+    before = fit(dataset, kind=kind, terms=["x:z"]).validation.predicted
+    sample.frame.numbers[test[0]], sample.target[test[0]] = 1e4, -1e4
+    sample.frame.categories["patient"].levels.append("new")
+    sample.frame.categories["patient"].codes[test[0]] = (
+        len(sample.frame.categories["patient"].levels) - 1
+    )
+    after = fit(dataset, kind=kind, terms=["x:z"]).validation.predicted
+    assert (after[test[1:]] == before[test[1:]]).all()
+    assert not np.allclose(np.delete(after, test), np.delete(before, test))
+
+
+def test_too_few_rows_for_the_folds(table, cleaned):
+    with pytest.raises(NearlineError, match=r"split.folds is 5, which needs 5 usable rows"):
+        cleaned(table[:4], features=["x"])
+    with pytest.raises(NearlineError, match=r"models.m.k is 130, .* 120 training rows in a fold"):
+        fit(clean_iris()[0], kind="knn", k=130)
+
+
+def test_the_interval_is_nadeau_and_bengio_s():
+    dataset, _ = clean_iris(target="class")
+    results = {kind: fit(dataset, kind=kind).validation for kind in ("ols", "knn")}
+    comparison = verdict(dataset.sample, dataset.folds, results)
+    gaps = np.subtract(results["knn"].folds["accuracy"], results["ols"].folds["accuracy"])
+    margin = stats.t.ppf(0.975, 49) * np.sqrt((1 / 50 + 30 / 120) * gaps.var(ddof=1))
+    lead = comparison.differences[0]
+    assert (comparison.winner, lead.other) == ("knn", "ols")
+    assert_allclose([lead.ci_low, lead.ci_high], [gaps.mean() - margin, gaps.mean() + margin])
+
+
+def test_the_lead_is_the_difference_of_the_pooled_scores(table, cleaned):
+    dataset, _ = cleaned(table[:88], features=["x"])
+    result = fit(dataset, kind="ols").validation
+    comparison = verdict(dataset.sample, dataset.folds, {"one": result, "same": result})
+    assert comparison.outcome == "too_close"
+    assert comparison.ranking[0].score == pytest.approx(result.cv["rmse"])
+    gap = comparison.ranking[2].score - comparison.ranking[0].score
+    assert comparison.differences[1].difference == pytest.approx(gap)
+
+
+def simulated_outcome(rng, n_models, discrete, signal):
+    """Each model is a straight line on its own feature, and all features matter equally."""
+    X = rng.integers(0, 2, (100, n_models)) * 2.0 if discrete else rng.normal(size=(100, n_models))
+    y = signal * X.sum(axis=1) + (
+        rng.integers(0, 2, 100) * 2.0 if discrete else rng.normal(size=100)
+    )
+    columns = {f"x{i}": column for i, column in enumerate(X.T)}
+    folds = shuffled_folds(row_identities(row_hashes({**columns, "y": y}, 100)), 5, 4, 0)
+    sample = Sample(Frame.of(columns, 100), "y", y)
+
+    def validation(x):
+        def line(train, test):
+            mean, centred = y[train].mean(), x - x[train].mean()
+            slope = centred[train] @ y[train] / (centred[train] @ centred[train])
+            return (mean + slope * centred[test])[:, None], None
+
+        return validate(sample, folds, line, line(slice(None), slice(None)))
+
+    return verdict(sample, folds, {name: validation(x) for name, x in columns.items()}).outcome
+
+
+@pytest.mark.parametrize("discrete", [False, True])
+@pytest.mark.parametrize("n_models", [2, 3, 4])
+def test_equally_good_models_rarely_get_a_winner(rng, n_models, discrete):
+    outcomes = [simulated_outcome(rng, n_models, discrete, signal=1) for _ in range(300)]
+    assert outcomes.count("winner") / 300 <= 0.075  # 5%, and two standard errors of this count
+    assert outcomes.count("too_close") > 20
+
+
+def test_pure_noise_does_not_beat_the_baseline(rng):
+    outcomes = [simulated_outcome(rng, 3, discrete=False, signal=0) for _ in range(200)]
+    assert outcomes.count("no_better_than_baseline") >= 195
