@@ -1,0 +1,1 @@
+"""`make bench`: nearline beside its peers, on the same inputs and threads."""
