@@ -69,7 +69,8 @@ def test_results_equal_the_local_run_s_even_when_a_worker_dies(dask, project, rn
     local = [path.read_bytes() for path in sorted((project / "models/knn").iterdir())]
     project.dvc("repro", "--force", "--single-item", "fit@knn", NEARLINE_SCHEDULER=dask.address)
     assert [path.read_bytes() for path in sorted((project / "models/knn").iterdir())] == local
-    assert sum(before := dask.blocks_done()) == 12
+    before = dask.blocks_done()
+    assert sum(before) == 12
 
     X, y = rng.normal(size=(20_000, 20)), rng.normal(size=20_000)
     expected = KNN().fit(X, y).predict(X)

@@ -10,7 +10,7 @@ from nearline import KNN, NearlineError
 from nearline.maths.neighbours import index
 
 
-@pytest.fixture(params=["tree", "scan"])
+@pytest.fixture(params=["tree", "screen"])
 def every_path(request, monkeypatch):
     monkeypatch.setattr(index, "_tree_is_faster", lambda *_: request.param == "tree")
 

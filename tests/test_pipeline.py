@@ -51,7 +51,7 @@ def test_a_fresh_clone_on_one_thread_reproduces_every_byte(reproduced, tmp_path)
     clone = Project(tmp_path / "clone")
     done = clone.dvc("repro", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     assert {"clean", "fit@ols", "fit@knn", "plot"} < set(stages_run(done))
-    assert re.search(r"line +0\.4361 .* 0\.4296 +0\.01196", done.stdout)
+    assert re.search(r"line +0\.4361 .* 0\.4296 +0\.0120", done.stdout)
     assert clone.dirty() == ""
 
 

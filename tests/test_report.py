@@ -98,8 +98,17 @@ onload = () => {
 def test_the_page_in_a_browser(reproduced, tmp_path, width):
     shutil.copy(reproduced / "plots/report.html", tmp_path)
     (tmp_path / "frame.html").write_text(MEASURE % width)
-    flags = """headless disable-gpu disable-quic no-first-run disable-background-networking
-        disable-component-update disable-sync allow-file-access-from-files dump-dom""".split()
+    flags = [
+        "headless",
+        "disable-gpu",
+        "disable-quic",
+        "no-first-run",
+        "disable-background-networking",
+        "disable-component-update",
+        "disable-sync",
+        "allow-file-access-from-files",
+        "dump-dom",
+    ]
     flags += ["host-resolver-rules=MAP * ~NOTFOUND", f"user-data-dir={tmp_path / 'profile'}"]
     flags += ["no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     command = [BROWSER, *(f"--{flag}" for flag in flags), (tmp_path / "frame.html").as_uri()]

@@ -121,7 +121,17 @@ def test_bad_terms_are_explained(table, settings, message):
 
 
 def test_auto_mpg_terms_match_r(reference):
-    columns = "mpg cylinders displacement horsepower weight acceleration year origin name".split()
+    columns = [
+        "mpg",
+        "cylinders",
+        "displacement",
+        "horsepower",
+        "weight",
+        "acceleration",
+        "year",
+        "origin",
+        "name",
+    ]
     dataset, _ = clean(reference / "tables/auto-mpg.data", target="mpg", columns=columns)
     features, terms = ["horsepower", "weight", "year"], ["log(horsepower)", "weight:year"]
     train = fit(dataset, kind="ols", features=features, terms=terms).validation.train

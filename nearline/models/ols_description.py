@@ -52,7 +52,7 @@ class Describer:
             shown = listing((f"{name} ({number(vif[name], 3)})" for name in high), 6)
             cautions.append(
                 f"Strongly collinear terms (VIF above {HIGH_VIF}): {shown}. Their separate "
-                "effects are hard to tell apart; predictions suffer little."
+                "effects are hard to tell apart."
             )
         for row, name in zip(self.description.coefficients, names, strict=False):
             row.vif = vif.get(name)
@@ -72,6 +72,13 @@ class Describer:
         self._add_fit_statistics(covariance)
         self._add_t_tests(covariance)
         self._add_f_tests(covariance, encoding)
+        references = {
+            f"{part.variable}[{part.levels[part.reference]}]": None
+            for part in encoding.parts
+            if part.levels and part.reference is not None
+        }
+        if references:
+            self.description.statements.append(f"Reference levels: {listing(references, 50)}.")
         self._explain_undefined(covariance)
 
     def _add_fit_statistics(self, covariance: Covariance) -> None:
@@ -128,7 +135,8 @@ class Describer:
         decision = (
             f'The hypothesis "{hypothesis}" is {"rejected" if rejected else "not rejected"} at '
             f"{self._alpha:g} (F = {number(test.f)} on {test.df_numerator} and "
-            f"{test.df_denominator} degrees of freedom, p: {p_value(test.p)})."
+            f"{test.df_denominator} degrees of freedom, "
+            f"p {'= ' * (test.p > 0)}{p_value(test.p)})."
         )
         self.description.statements.append(decision)
         return {**asdict(test), "rejected": rejected, "decision": decision}

@@ -76,7 +76,7 @@ class Ridge(LinearModel[Shrunk]):
             f"The penalty is {number(state.penalty)}, {how}. "
             "Ridge shrinks its coefficients towards zero, so they have no p-values."
         )
-        spreads = np.append(np.nan, state.scaling.scale)
+        spreads = np.append(np.nan, self._design(sample.frame).dense().std(axis=0))
         return Description(
             {"penalty": state.penalty},
             self._estimates(spreads),

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedSeq
 
 from nearline.core.settings import CleanSettings, DataSettings, DownloadSettings, SplitSettings
 
@@ -75,6 +76,9 @@ def _assign(section: Any, values: dict[str, Any]) -> None:
     for key, value in values.items():
         if section.get(key, ...) != value:  # an untouched value keeps its style
             section[key] = value
+            if isinstance(value, list):
+                section[key] = CommentedSeq(value)
+                section[key].fa.set_flow_style()
 
 
 _RIDGE = """\
@@ -82,5 +86,5 @@ kind: ridge
 features: null
 terms: []
 target_transform: null
-penalty: auto             # or a number above 0
+penalty: auto                 # or a number above 0
 """

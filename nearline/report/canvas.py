@@ -60,7 +60,7 @@ def _render(panel: Panel, fonts: list[str]) -> Image.Image:
 
 def _frame(figure: Figure, axes: Axes, panel: Panel) -> None:
     """Titles, ticks and legend, at computed positions: automatic layout doubles the time."""
-    for axis, bins in ((axes.xaxis, 4), (axes.yaxis, 5)):
+    for axis, bins in ((axes.xaxis, 5), (axes.yaxis, 6)):
         if isinstance(axis.get_major_locator(), AutoLocator):
             axis.set_major_locator(MaxNLocator(bins, steps=[1, 2, 5, 10]))
     left, bottom, top = 0.9, 0.58 + 0.17 * bool(panel.note), 0.5

@@ -15,7 +15,7 @@ _CHI_SQUARED_1_PERCENT = 6.635  # with one degree of freedom
 
 def data_findings(data: DataSummary, overview: Overview) -> list[str]:
     found = [
-        f"{name} nearly equals the target: alone it explains {share:.2%} of {data.target}. "
+        f"{name} nearly equals the target: alone it almost fixes {data.target}. "
         "Check that it is known at the time of prediction; if not, put it in data.exclude."
         for name, share in list(overview.association.items())[:5]
         if share > 0.98

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from nearline.core.frame import Array, Categories
 from nearline.core.text import number
@@ -81,6 +81,7 @@ def tuning_curve(axes: Axes, tuning: Tuning, colour: str) -> None:
     axes.plot(tuning.chosen, error, "o", color=INK, markersize=7, gid=name)
     if tuning.values[-1] > 1e4 * tuning.values[0]:
         axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(numticks=5))
         axes.xaxis.set_minor_locator(NullLocator())
         axes.xaxis.set_major_formatter("{x:g}")
     else:

@@ -22,7 +22,7 @@ def sampling_note(shown: int, n_rows: int, detail: str = "") -> str:
 
 @dataclass
 class Overview:
-    association: dict[str, float]  # each feature's R² with the target, strongest first
+    association: dict[str, float]  # each feature's R², or rank R², with the target, strongest first
     colour_by: Categories | None
 
     @classmethod
@@ -50,7 +50,9 @@ class Overview:
 def _squared_correlation(first: Array, second: Array) -> float:
     if len(first) < 3 or not first.std() or not second.std():
         return 0.0
-    return float(np.corrcoef(first, second)[0, 1] ** 2)
+    # Ranks also catch a feature that is a curved function of the target.
+    ranks = [np.unique(values, return_inverse=True)[1] for values in (first, second)]
+    return float(max(np.corrcoef(a, b)[0, 1] ** 2 for a, b in ((first, second), ranks)))
 
 
 def _explained(groups: Categories, values: Array) -> float:

@@ -183,7 +183,7 @@ def _diagnostics(description: Description, colour: str) -> list[Panel]:
         y=standardised[rows],
         colour=colour,
         rank=description.statistics["rows"] - df,
-        distance=0.5 if cook.max() > 0.25 else 4 / n_rows,
+        distance=min(0.5, float(f"{cook.max() / 2:.1g}")),
     )
     quantile_note = sampling_note(len(ranks), n_rows, ", with both tails")
     return [

@@ -4,7 +4,6 @@ from functools import cache
 from typing import Any
 
 from matplotlib import font_manager, get_data_path
-from matplotlib.ft2font import FT2Font
 
 from nearline.core.settings import BASELINE
 
@@ -41,19 +40,14 @@ def model_colours(names: list[str]) -> dict[str, str]:
 
 
 @cache
-def _font(path: str) -> FT2Font:
-    font = FT2Font(path)
-    font.set_size(100, 72)
-    return font
-
-
-@cache
 def _glyph(letter: str) -> tuple[str, float] | None:
     """The first font that has a letter, the bundled one before others, and its width in ems."""
     installed = sorted((font.name, font.fname) for font in font_manager.fontManager.ttflist)
     for name, path in [(_FONT, f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf"), *installed]:
-        if not name.startswith("Last Resort") and _font(path).get_char_index(ord(letter)):
-            return name, _font(path).load_char(ord(letter)).linearHoriAdvance / 65536 / 100
+        font = font_manager.get_font(path)  # reopened after a fork, unlike a font of our own
+        if not name.startswith("Last Resort") and font.get_char_index(ord(letter)):
+            font.set_size(100, 72)
+            return name, font.load_char(ord(letter)).linearHoriAdvance / 65536 / 100
     return None
 
 

@@ -6,7 +6,13 @@ from nearline.core.errors import counted, listing
 from nearline.core.frame import Array
 from nearline.core.text import number, p_value, text_table
 from nearline.results.model import Description, class_scores
-from nearline.results.tracked import METRIC_LABELS, Comparison, DataSummary, Metrics
+from nearline.results.tracked import (
+    HIGHER_IS_BETTER,
+    METRIC_LABELS,
+    Comparison,
+    DataSummary,
+    Metrics,
+)
 
 _STATISTICS = {
     "rows": "Rows",
@@ -26,16 +32,21 @@ _STATISTICS = {
 def score_table(metrics: Metrics, comparison: Comparison) -> list[list[str]]:
     order = [ranked.model for ranked in comparison.ranking]
     columns = [(part, metric) for part, scores in metrics[order[0]].items() for metric in scores]
+
+    def shown(name: str, part: str, metric: str) -> str:
+        value = metrics[name][part][metric]
+        return f"{value:z.4f}" if HIGHER_IS_BETTER[metric] and value > -10 else number(value)
+
     return [
         ["model", *(f"{part} {METRIC_LABELS[metric]}" for part, metric in columns)],
-        *([name, *(number(metrics[name][part][key]) for part, key in columns)] for name in order),
+        *([name, *(shown(name, *column) for column in columns)] for name in order),
     ]
 
 
 def difference_table(comparison: Comparison) -> list[list[str]]:
     best, metric = comparison.ranking[0].model, METRIC_LABELS[comparison.metric]
     return [
-        [f"{best} against", f"lead in {metric}", "95% low", "95% high", "clear, of all pairs"],
+        [f"{best} against", f"lead in {metric}", "95% low", "95% high", "clear"],
         *(
             [
                 one.other,

@@ -25,6 +25,15 @@ def to_numpy(cells: Cells) -> Array:
     )
 
 
+def from_numpy(values: Array) -> Cells:
+    """Numbers or flags, with null for NaN. `pa.array` too would load pandas."""
+    if values.dtype == bool:
+        return from_numpy(values.view(np.uint8)).cast(pa.bool_())
+    present = np.packbits(~np.isnan(values), bitorder="little")
+    buffers = [pa.py_buffer(present), pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
 def to_mask(flags: Cells) -> Array:
     return to_numpy(flags.cast(pa.uint8())).astype(bool)
 

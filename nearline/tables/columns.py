@@ -9,7 +9,7 @@ from nearline.core.errors import listing
 from nearline.core.frame import Array, Column, Dates
 from nearline.core.limits import MAX_MAGNITUDE
 from nearline.core.settings import ReadSettings
-from nearline.tables.arrow import Cells, distinct, is_text, matches
+from nearline.tables.arrow import Cells, distinct, from_numpy, is_text, matches
 from nearline.tables.dates import looks_like_dates, parse_dates
 from nearline.tables.labels import merge_spellings, read_labels
 from nearline.tables.numbers import Numbers, missing_pattern, parse_numbers
@@ -25,19 +25,31 @@ class Typed:
 
 
 def type_column(table: RawTable, name: str, settings: ReadSettings) -> Typed:
-    numbers = parse_numbers(table.columns[name], table.decimal, settings.missing_values)
-    if not numbers.is_mostly_text:
+    cells = table.columns[name]
+    numbers = None
+    if not is_text(cells) or not _is_plainly_text(cells, table, settings):
+        numbers = parse_numbers(cells, table.decimal, settings.missing_values)
+    if numbers and not numbers.is_mostly_text:
         note = numbers.unit and f"{name}: read as numbers, without the unit {numbers.unit!r}."
         return Typed(numbers.values, number_problem(table, name, numbers), note)
-    codes, texts, filled = _date_texts(table, name, settings)
+    codes, texts, filled = _date_texts(cells, settings)
     if looks_like_dates(texts, np.bincount(codes) * filled):
-        return read_dates(table, name, settings)[0]
+        return _dates(table, name, settings, (codes, texts, filled))[0]
     column, merged = merge_spellings(read_labels(table.columns[name], settings.missing_values))
     note = (
         f"{name}: {listing(map(repr, merged), 5)} joined a commoner spelling. "
         "List the column in data.categorical to keep spellings apart."
     )
     return Typed(column, note=note if merged else None)
+
+
+def _is_plainly_text(cells: Cells, table: RawTable, settings: ReadSettings) -> bool:
+    """Whether samples from all over a long column are nearly all text, which saves parsing."""
+    if len(cells) < 20_000:
+        return False
+    sample = cells.take(from_numpy(np.linspace(0, len(cells) - 1, 2000).astype(np.int64)))
+    numbers = parse_numbers(sample, table.decimal, settings.missing_values)
+    return numbers.unreadable is not None and bool(numbers.unreadable.mean() > 0.9)
 
 
 def ambiguity(table: RawTable, name: str, numbers: Numbers) -> str | None:
@@ -66,8 +78,8 @@ def number_problem(table: RawTable, name: str, numbers: Numbers) -> str | None:
     return ambiguity(table, name, numbers)
 
 
-def _date_texts(table: RawTable, name: str, settings: ReadSettings) -> tuple[Array, Cells, Array]:
-    cells = table.columns[name]
+def _date_texts(cells: Cells, settings: ReadSettings) -> tuple[Array, Cells, Array]:
+    """Each row's position among the distinct texts, those texts, and which are not missing."""
     cells = cells if is_text(cells) else pc.fill_null(cells.cast("string"), "")
     codes, texts = distinct(pc.utf8_trim_whitespace(cells))
     return codes, texts, ~matches(texts, missing_pattern(settings.missing_values))
@@ -75,7 +87,13 @@ def _date_texts(table: RawTable, name: str, settings: ReadSettings) -> tuple[Arr
 
 def read_dates(table: RawTable, name: str, settings: ReadSettings) -> tuple[Typed, Array]:
     """The column as dates, and a mask of its unreadable rows."""
-    codes, texts, filled = _date_texts(table, name, settings)
+    return _dates(table, name, settings, _date_texts(table.columns[name], settings))
+
+
+def _dates(
+    table: RawTable, name: str, settings: ReadSettings, found: tuple[Array, Cells, Array]
+) -> tuple[Typed, Array]:
+    codes, texts, filled = found
     parsed, unreadable, day_first = parse_dates(texts, filled, settings.day_first)
     dates: Dates = parsed[codes]
     problem = None

@@ -1,9 +1,13 @@
 """Recognising and reading dates, without guessing between day and month."""
 
+from contextlib import suppress
+
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from nearline.core.frame import Array, Dates
-from nearline.tables.arrow import Cells, matches, replaced
+from nearline.tables.arrow import Cells, matches, replaced, to_numpy
 
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
@@ -31,8 +35,13 @@ def parse_dates(
 
     Where the order matters and neither the texts nor `day_first` give it, `problem` says so.
     """
+    with suppress(pa.ArrowInvalid):  # plain ISO dates need none of what follows
+        texts[:100].cast(pa.timestamp("us"))  # a failing cast is slow, so fail early
+        local = to_numpy(texts.cast(pa.timestamp("us")).cast(pa.int64())).view("datetime64[us]")
+        if filled.all():
+            return Dates(local, local), ~filled, None
+
     import pandas as pd
-    import pyarrow.compute as pc
 
     year_last, shown, problem = matches(texts, _YEAR_LAST), None, None
     if year_last.any():

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from nearline.core.errors import NearlineError, counted
 from nearline.core.frame import Array
-from nearline.tables.arrow import Cells, is_blank
+from nearline.tables.arrow import Cells, from_numpy, is_blank
 from nearline.tables.layout import Layout, Row
 from nearline.tables.numbers import valid_marks
 
@@ -35,7 +35,7 @@ class RawTable:
         if rows.all():
             return
         count = int(rows.sum())
-        mask = None if rows[:count].all() else pa.array(rows)  # cutting the end needs no copy
+        mask = None if rows[:count].all() else from_numpy(rows)  # cutting the end needs no copy
         for name, cells in self.columns.items():
             self.columns[name] = cells[:count] if mask is None else cells.filter(mask)
         self.lines = self.lines[rows]
@@ -77,12 +77,13 @@ def collect(rows: Iterable[Row], layout: Layout) -> RawTable:
 
     chunks, lines = [list[Cells]() for _ in range(width)], list[int]()
     remaining = checked()
-    while batch := list(islice(remaining, max(1, 2**18 // width))):
+    # Small batches are freed before the garbage collector has to look at them twice.
+    while batch := list(islice(remaining, 256)):
         lines += (row.line for row in batch)
         by_column = zip(*(row.cells for row in batch), strict=False)
         for column, cells in zip(chunks, by_column, strict=False):
             column.append(pa.array(cells, pa.string()))
-    columns = [pa.chunked_array(column, pa.string()) for column in chunks]
+    columns = [pa.chunked_array(column, pa.string()).combine_chunks() for column in chunks]
     table = RawTable.of(layout.names, columns, np.array(lines, np.int64), layout.decimal)
     if footer:
         table.notes.append(f"Skipped {counted(len(footer), 'line')} of notes below the table.")

@@ -53,10 +53,11 @@ def compare(folds: FoldScores, split: SplitSummary) -> Comparison:
         )
         return replace(undecided, outcome="winner", winner=best, verdict=verdict)
     if best != BASELINE and differences[BASELINE].p < ALPHA / len(others):
+        beaten = [name for name in others if differences[name].clear and name != BASELINE]
         verdict = (
             f"Too close to call between {listing([best, *close[:-1]])} and {close[-1]}. "
             f"{_lead(differences[close[0]], ranking[0], pooled, label)} "
-            f"{best} does beat the baseline ({number(pooled[BASELINE].value)})."
+            f"{best} does beat {listing(beaten)}{' and ' * bool(beaten)}the baseline."
         )
         return replace(undecided, outcome="too_close", verdict=verdict)
     guess = "the commonest class" if metric == "accuracy" else "the mean"

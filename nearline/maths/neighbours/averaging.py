@@ -26,6 +26,7 @@ class Job:
     queries: Array
     k: int
     weights: Weights
+    width: int  # how many points to fetch at first
     targets: Array | None = None  # the truth, when errors are wanted
     own_points: Array | None = None  # for leave-one-out: the point at which each query lies
 
@@ -43,7 +44,8 @@ def predict(index: Index, queries: Array, k: int, weights: Weights) -> tuple[Arr
     """The averages, and for classes a mask of those still in the lead after the distance rule."""
     order = spatial_order(queries) if index.use_tree else np.arange(len(queries))
     blocks = row_blocks(len(queries), index.block_size)
-    jobs = [Job(queries.take(order[rows], 0), k, weights) for rows in blocks]
+    width = _first_width(index, queries, k)
+    jobs = [Job(queries.take(order[rows], 0), k, weights, width) for rows in blocks]
     averages = np.empty((len(queries), index.sums.shape[1]))
     leading = np.empty(averages.shape, bool)
     for rows, result in zip(blocks, map_blocks(_predict_block, index, jobs), strict=True):
@@ -55,7 +57,8 @@ def squared_errors(index: Index, queries: Array, targets: Array, k: int, weights
     """The sum of squared errors on other rows, for each k from 1."""
     order = spatial_order(queries)
     parts = [order[rows] for rows in row_blocks(len(order), index.block_size)]
-    jobs = [Job(queries.take(part, 0), k, weights, targets[part]) for part in parts]
+    width = _first_width(index, queries, k)
+    jobs = [Job(queries.take(part, 0), k, weights, width, targets[part]) for part in parts]
     return np.asarray(np.sum(map_blocks(_error_block, index, jobs), axis=0))
 
 
@@ -65,9 +68,23 @@ def leave_one_out_errors(
     """The same for the training rows, each predicted from all the others."""
     order = np.argsort(owner, kind="stable")
     parts = [order[rows] for rows in row_blocks(len(order), index.block_size)]
+    width = _first_width(index, index.points, k + 1)
     # The queries are in the index already, so they need not travel with the job.
-    jobs = [Job(np.empty(0), k, weights, targets[part], owner[part]) for part in parts]
+    jobs = [Job(np.empty(0), k, weights, width, targets[part], owner[part]) for part in parts]
     return np.asarray(np.sum(map_blocks(_error_block, index, jobs), axis=0))
+
+
+def _first_width(index: Index, queries: Array, k: int) -> int:
+    """Enough points to hold k rows and, as a sample of the queries suggests, their ties."""
+    width = -(-k * len(index.points) // index.n_rows) + 1
+    if len(queries) < 1000:
+        return width
+    needed = []
+    for _, near in _neighbourhoods(index, Job(queries[:: len(queries) // 48], k, "uniform", width)):
+        reached = np.cumsum(near.counts, axis=1) >= k
+        edge = near.distances[np.arange(len(reached)), reached.argmax(axis=1)]
+        needed.append(np.sum(near.distances <= edge[:, None] + near.tolerance, axis=1))
+    return int(np.quantile(np.concatenate(needed), 0.9)) + 1
 
 
 def _predict_block(index: Index, job: Job) -> tuple[Array, Array]:
@@ -105,8 +122,7 @@ def _neighbourhoods(index: Index, job: Job) -> Iterator[tuple[Array, _Neighbourh
     own = job.own_points
     queries = job.queries if own is None else index.points.take(own, 0)
     n_points, n_targets = index.sums.shape
-    width = -(-job.k * n_points // index.n_rows) + 1 + (own is not None)
-    pending = np.arange(len(queries))
+    width, pending = job.width, np.arange(len(queries))
     while len(pending):
         width = min(width, n_points)
         unsettled = []

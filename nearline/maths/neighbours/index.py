@@ -10,7 +10,9 @@ from nearline.core.frame import Array
 from nearline.maths.basis import spaced_rows
 from nearline.maths.doubledouble import EPSILON
 from nearline.maths.folds import mix
-from nearline.maths.neighbours.search import Metric, ScanSearch, ScreenSearch, Search, TreeSearch
+from nearline.maths.neighbours.screen import EuclideanScreen, ManhattanScreen
+from nearline.maths.neighbours.search import Metric, Search
+from nearline.maths.neighbours.tree import TreeSearch
 
 _build_lock = threading.Lock()
 
@@ -46,12 +48,9 @@ class Index:
         """Built on first use, by whichever process does the searching."""
         with _build_lock:
             if not hasattr(self, "_search"):
+                screen = EuclideanScreen if self.metric == "euclidean" else ManhattanScreen
                 self._search: Search = (
-                    TreeSearch(self.points, self.metric)
-                    if self.use_tree
-                    else ScreenSearch(self.points)
-                    if self.metric == "euclidean"
-                    else ScanSearch(self.points, self.metric)
+                    TreeSearch(self.points, self.metric) if self.use_tree else screen(self.points)
                 )
             return self._search
 
@@ -70,7 +69,7 @@ class Index:
         """Queries in one block of work: enough to be worth sending, and quick to interrupt."""
         if self.use_tree:
             return 2048
-        per_query = self.points.size * (1 if self.metric == "euclidean" else 30)
+        per_query = self.points.size * (1 if self.metric == "euclidean" else 10)
         return int(np.clip(2**32 // per_query, 128, 512))
 
 
@@ -118,11 +117,16 @@ def _tree_is_faster(points: Array, metric: Metric) -> bool:
     if width <= 5 or n_points <= 1000:
         return True
     sample = points[:: max(1, n_points // 8192)]
-    near = ScreenSearch(sample).query(sample[:: len(sample) // 48], 11).distances[:, 1:]
+    probes = sample[:: len(sample) // 48]
+    squares = np.einsum("ij,ij->i", sample, sample) - 2 * probes @ sample.T
+    squares += np.einsum("ij,ij->i", probes, probes)[:, None]
+    near = np.sort(np.partition(squares, 10, axis=1)[:, :11], axis=1)[:, 1:]
     with np.errstate(all="ignore"):
         # Levina and Bickel's estimate of the intrinsic dimension.
-        filled = np.fmin(width, 1 / np.mean(np.log(near[:, -1:] / near[:, :-1])))
-    tree_nanoseconds = 250 * 1.83**filled * width / max(filled, 1)
+        filled = np.fmin(width, 2 / np.mean(np.log(near[:, -1:] / near[:, :-1])))
+    # Where the points form clusters, a tree scans one cluster at worst.
+    cluster = n_points * np.mean(squares <= 9 * near[:, -1:])
+    tree_nanoseconds = min(250 * 1.83**filled * width / max(filled, 1), 2000 + cluster * width)
     if metric == "manhattan":
-        return bool(3 * tree_nanoseconds < n_points * (3 + 0.3 * width))
+        return bool(3 * tree_nanoseconds < 4000 + n_points * (0.5 + 0.1 * width))
     return bool(tree_nanoseconds < 4000 + n_points * (0.1 + 0.01 * width))
