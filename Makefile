@@ -10,7 +10,7 @@ repro: $(VENV)/requirements.done | .git
 
 # BASE is a git revision; FORMAT is --markdown or --json. Only the verdict goes to standard output.
 gate: $(VENV)/requirements.done
-	@for table in $$(git ls-files '*.dvc'); do \
+	@git -c core.quotePath=off ls-files '*.dvc' | while read -r table; do \
 		$(BIN)/dvc status --quiet "$$table" || $(BIN)/dvc pull "$$table" >&2 || exit 2; \
 	done
 	@$(BIN)/python -m nearline gate --reproduce $(FORMAT) $(BASE)

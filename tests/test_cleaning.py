@@ -152,3 +152,27 @@ def test_too_many_levels_or_encoded_columns_are_refused(load):
         load(wide, features=["a"])
     with pytest.raises(NearlineError, match=r"columns after encoding: .* over the limit of 10,000"):
         fit(load(wide)[0], kind="ols", terms=["b:c"])
+
+
+def test_numbers_stay_numbers_however_common_the_stray_word(load):
+    with pytest.raises(NearlineError, match="holds 'unknown', which is not a number"):
+        load({"z": with_gaps(25, "unknown")})
+
+
+def test_codes_and_labels_that_start_with_digits_are_text(load):
+    tickets = [f"PC {i}" if i % 4 == 0 else str(i) for i in range(200)]
+    columns = {
+        "x": range(200),
+        "y": range(200),
+        "ticket": tickets,
+        "deck": ["3rd", "3rd", "3rd", "1st"] * 50,
+    }
+    dataset, summary = load(columns)
+    assert "identifiers" in summary.dropped_columns["ticket"]
+    assert dataset.sample.frame.categories["deck"].levels == ["1st", "3rd"]
+
+
+@pytest.mark.parametrize("row", [0, N - 1])
+def test_an_infinite_value_at_the_edge_is_no_total(load, row):
+    with pytest.raises(NearlineError, match=f"line {row + 2}: column 'z' holds 'inf'"):
+        load({"z": [np.inf if i == row else i + 1 for i in range(N)]})

@@ -70,17 +70,16 @@ def test_results_equal_the_local_run_s_even_when_a_worker_dies(dask, project, rn
     project.dvc("repro", "--force", "--single-item", "fit@knn", NEARLINE_SCHEDULER=dask.address)
     assert [path.read_bytes() for path in sorted((project / "models/knn").iterdir())] == local
     before = dask.blocks_done()
-    assert sum(before) == 12
+    assert sum(before) == 18  # six fits: the rows, choosing k, and predicting
 
     X, y = rng.normal(size=(20_000, 20)), rng.normal(size=20_000)
     expected = KNN().fit(X, y).predict(X)
     monkeypatch.setenv("NEARLINE_SCHEDULER", dask.address)
-    client, sent = seam.connect(dask.address)._client, []
-    scatter = client.scatter
-    monkeypatch.setattr(client, "scatter", lambda *a, **k: sent.append(1) or scatter(*a, **k))
+    send, sent = seam.Cluster._send, []
+    monkeypatch.setattr(seam.Cluster, "_send", lambda *both: sent.append(1) or send(*both))
 
     def kill_one_once_both_have_worked():
-        wait_until(lambda: (np.subtract(dask.blocks_done(), before) >= 2).all())
+        wait_until(lambda: (np.subtract(dask.blocks_done(), before) >= 3).all())
         os.kill(dask.processes[1].pid, signal.SIGKILL)
 
     killer = threading.Thread(target=kill_one_once_both_have_worked)

@@ -53,7 +53,9 @@ def get(url, folder, sha256=SUM):
 
 @pytest.mark.parametrize("path", ["/table.csv", "/moved", "/flaky"])
 def test_downloads(server, tmp_path, path):
+    (tmp_path / "t.csv").write_bytes(b"edited")
     get(server.url + path, tmp_path)
+    assert (tmp_path / "t.csv.previous").read_bytes() == b"edited"
     assert (tmp_path / "t.csv").read_bytes() == BODY
 
 

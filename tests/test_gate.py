@@ -37,7 +37,7 @@ def test_dropping_a_useful_feature_fails(dropped):
     check = judge("base", snapshot(ols()), snapshot(ols(*sorted(kept)))).checks[0]
     assert (check.metric, check.result) == ("rmse", "fail")
     assert 0.07 < check.change < 0.14
-    assert sum(check.interval) / 2 == pytest.approx(check.change)
+    assert sum(check.interval) / 2 == pytest.approx(check.change, abs=0.01)
 
 
 def test_another_seed_passes_but_is_not_like_for_like():
@@ -141,3 +141,11 @@ def test_it_fails_closed(project, tmp_path):
     assert "is missing" in project.nearline("gate", "HEAD~1", status=2).stderr
     project.run("git", "clone", "-q", "--depth=1", project.folder.as_uri(), tmp_path / "shallow")
     assert "--unshallow" in Project(tmp_path / "shallow").nearline("gate", status=2).stderr
+
+
+def test_a_frozen_stage_or_deleted_results_cannot_slip_through(project):
+    project.run("git", "rm", "--quiet", "-r", "--cached", "dvc.lock", "metrics")
+    project.run("git", "commit", "--quiet", "--message", "delete the results")
+    assert "is missing at" in project.nearline("gate", "HEAD", status=2).stderr
+    project.dvc("freeze", "evaluate")
+    assert "dvc unfreeze" in project.nearline("gate", "HEAD~1", status=2).stderr

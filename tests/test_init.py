@@ -16,7 +16,7 @@ def table(tmp_path, rng):
     )
     table["sold"] = pd.date_range("2024-01-01", periods=60)
     table["price"] = 3 * table["size"] + rng.normal(size=60)
-    table.to_csv(tmp_path / "my $table.csv", sep=";", decimal=",", index=False)
+    table.to_csv(tmp_path / "my $tablé.csv", sep=";", decimal=",", index=False)
     return table
 
 
@@ -47,7 +47,7 @@ def test_from_a_wheel_to_a_gated_clone_with_a_remote(source, table, tmp_path):
     tops = {name.split("/")[0].split("-")[0] for name in zipfile.ZipFile(wheel).namelist()}
     assert tops == {"nearline"}
     installed = install(wheel, tmp_path / "site")
-    arguments = ["init", "mine", "--data", "my $table.csv", "--target", "Price"]
+    arguments = ["init", "mine", "--data", "my $tablé.csv", "--target", "Price"]
     said = outside.run(tmp_path / "site/bin/nearline", *arguments, **installed).stdout
     assert "set split.time: sold" in said
 
@@ -64,7 +64,7 @@ def test_from_a_wheel_to_a_gated_clone_with_a_remote(source, table, tmp_path):
     project.dvc("remote", "add", "--default", "storage", tmp_path / "remote")
     project.dvc("push")
     project.commit()
-    assert project.run("git", "ls-files", "data").stdout == "data/raw/my__table.csv.dvc\n"
+    assert project.run("git", "ls-files", "-z", "data").stdout == "data/raw/my__tablé.csv.dvc\0"
     project.run("git", "clone", "--quiet", ".", tmp_path / "clone")
     clone = Project(tmp_path / "clone")
     workflow = (clone / ".github/workflows/gate.yml").read_text()
@@ -92,7 +92,7 @@ def test_from_a_git_url_with_iris(reproduced, tmp_path):
 
 @pytest.mark.usefixtures("table")
 def test_init_overwrites_nothing_and_leaves_nothing_after_an_error(source, tmp_path):
-    tool, data = Project(source), ["--data", tmp_path / "my $table.csv"]
+    tool, data = Project(source), ["--data", tmp_path / "my $tablé.csv"]
     (tmp_path / "taken").mkdir()
     (tmp_path / "taken/README.md").write_text("mine")
     assert "already has README.md" in tool.nearline("init", tmp_path / "taken", status=2).stderr
@@ -101,3 +101,14 @@ def test_init_overwrites_nothing_and_leaves_nothing_after_an_error(source, tmp_p
     assert "Did you mean 'price'" in error
     assert "--target" in tool.nearline("init", tmp_path / "new", *data, status=2).stderr
     assert not (tmp_path / "new").exists()
+
+
+def test_a_table_inside_the_new_project_stays_out_of_git(source, table, tmp_path):
+    (tmp_path / "here").mkdir()
+    table.to_csv(tmp_path / "here/patients [1]", index=False)
+    Project(source).nearline(
+        "init", tmp_path / "here", "--data", tmp_path / "here/patients [1]", "--target", "price"
+    )
+    project = Project(tmp_path / "here")
+    assert project.dirty() == ""
+    assert "another table" in project.nearline("init", "../iris", status=2).stderr

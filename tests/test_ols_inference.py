@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -129,6 +131,9 @@ def test_least_squares_masks_the_middle_iris_class(iris):
     ("call", "message"),
     [
         (lambda: OLS(degree=0), "degree is 0; expected a whole number"),
+        (lambda: OLS().fit([[1, 2], [3]], [1, 2]), "differ in length"),
+        (lambda: OLS().fit([1, 2, 3], ["a", np.nan, "b"]), "y has missing values"),
+        (lambda: OLS(intercept=False).fit([0, 0, 0], [1, 2, 3]), "every feature is 0"),
         (lambda: OLS().predict([[1]]), "not fitted"),
         (lambda: OLS().fit([[1], [np.nan], [3]], [1, 2, 4]), "'x1' has missing values"),
         (lambda: OLS().fit([[1], [np.inf], [3]], [1, 2, 4]), "'x1' has infinite values"),
@@ -151,3 +156,47 @@ def test_dataframes_are_matched_by_name_and_left_unchanged(table):
     with pytest.raises(NearlineError, match="X has no column 'z'"):
         model.predict(table[["x"]])
     pd.testing.assert_frame_equal(table, before)
+
+
+def test_a_level_seen_in_one_group_has_no_clustered_error(table):
+    X = table[["x"]].assign(region=np.where(table.site == table.site[0], "rare", "main"))
+    for features in (X, table[["x"]].assign(site=table.site.astype(str))):
+        model = OLS().fit(features, table.y, groups=table.site)
+        assert model.coefficients().std_error[2:].isna().all()
+        assert model.coefficients().std_error["x"] > 0
+        assert "rests on one group" in " ".join(model.summary().split())
+
+
+@pytest.mark.parametrize(
+    ("settings", "full", "without"),
+    [({"intercept": False}, "x + g", "x"), ({"terms": ["x:g"]}, "x * g", "x")],
+)
+def test_a_category_s_test_ignores_its_coding(table, settings, full, without):
+    fits = [smf.ols(f"y ~ {formula}", table).fit() for formula in (full, without)]
+    test = OLS(**settings).fit(table[["x", "g"]], table.y).statistics_["category_tests"]["g"]
+    assert test["f"] == pytest.approx(fits[0].compare_f_test(fits[1])[0])
+
+
+@pytest.mark.parametrize("terms", [[], ["x:g"], ["g:h", "x:h"]])
+def test_an_unseen_level_s_interval_covers_the_spread_between_levels(table, terms):
+    X, y = table[["x", "g", "h"]], table.y + 500 * (table.g == "c") * table.x
+    model = OLS(terms=terms).fit(X, y)
+    t = stats.t.ppf(0.975, model.statistics_["df_residual"])
+    centre, _, high = model.predict(X[:1].assign(g="new"), interval="confidence")[0]
+    spread = model.predict(X.assign(x=X.x[0], h=X.h[0])).std()
+    assert spread * t < high - centre < 1.02 * spread * t
+
+
+def test_python_types_keep_their_meaning(table):
+    flags = pd.DataFrame({2020: table.x > 3, 2019: table.z})
+    model = OLS().fit(flags, table.y.round(2).map(str).map(Decimal))
+    expected = OLS().fit(flags.to_numpy(float), table.y.round(2)).predict(flags.to_numpy(float))
+    for form in (flags, flags.astype(float), flags[[2019, 2020]], flags.to_numpy(float)):
+        assert_allclose(model.predict(form), expected)
+
+
+@pytest.mark.parametrize("row", range(0, 20, 3))
+def test_the_only_row_off_a_perfect_line_is_infinitely_far_out(row):
+    x = 1.5 * np.arange(20)
+    y = x / 3 + 5 * (np.arange(20) == row)
+    assert OLS().fit(x, y).diagnostics(x, y).studentised_residual[row] == np.inf

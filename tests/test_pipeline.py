@@ -170,13 +170,13 @@ def test_a_killed_stage_leaves_no_result_and_the_next_run_recovers(project):
 
 
 def test_a_table_that_git_would_commit_is_refused(project):
-    (project / "mine.txt").write_text("a b\n" + "".join(f"{i} {i**2 % 7}\n" for i in range(20)))
-    project.set(data__path="mine.txt", downloads={})
-    assert "Run `dvc add mine.txt`" in project.dvc("exp", "run", status=255).text
-    assert project.run("git", "log", "--all", "--oneline", "--", "mine.txt").stdout == ""
-    assert "?? mine.txt" in project.dirty()
+    (project / "mine.table").write_text("a b\n" + "".join(f"{i} {i**2 % 7}\n" for i in range(20)))
+    project.set(data__path="mine.table", downloads={})
+    assert "Run `dvc add mine.table`" in project.dvc("exp", "run", status=255).text
+    assert project.run("git", "log", "--all", "--oneline", "--", "mine.table").stdout == ""
+    assert "?? mine.table" in project.dirty()
 
-    project.dvc("add", "mine.txt")
+    project.dvc("add", "mine.table")
     message = project.dvc("repro", status=255).text
     assert all(edit in message for edit in ("data.columns: null", "data.target", "models.line"))
     project.set(data__columns=None, data__target="b", models__line=...)

@@ -130,3 +130,14 @@ def test_a_damaged_pickled_or_newer_model_is_refused(tmp_path):
 def test_tracked_csv_files_keep_text_as_text(tmp_path):
     write_csv(tmp_path / "t.csv", ["term", "value"], [["=A1", -1.5], ["@x", None], ["-2+3", 0.0]])
     assert (tmp_path / "t.csv").read_text() == "term,value\n'=A1,-1.5\n'@x,\n'-2+3,0.0\n"
+
+
+def test_new_rows_keep_the_training_table_s_decimal_mark_and_unit(tmp_path):
+    table = pd.DataFrame(
+        {"w": [f"{i}.500,5 kg" for i in range(1, 9)], "y": [f"{i}.500,5" for i in range(1, 9)]}
+    )
+    out, _ = predict(
+        tmp_path, saved(tmp_path, table, {"kind": "ols"}), "w\n2.000 kg\n\n7 lb\n9 lb\n\n"
+    )
+    assert_allclose(out.prediction, [2000, np.nan, np.nan, np.nan])
+    assert list(out.note[1:3]) == ["w is missing", "w is not a number in kg: 7 lb"]

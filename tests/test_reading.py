@@ -73,6 +73,11 @@ SAVED = {
     "header case": HEADER.title() + FIRST + "".join(OTHERS),
     "a word in another case": CLEAN.replace("Oslo", "OSLO", 1),
     "footnote": f"{CLEAN}\nSource: a survey\n",
+    "padded footnote": f"{CLEAN},,,\nSource: a survey,,,\n",
+    "totals above a footnote": f"{CLEAN}10.5,Total,77835,\nSource: a survey,,,\n",
+    "totals first": f"{HEADER},All,77835,\n{FIRST}{''.join(OTHERS)}",
+    "header as a comment": f"# {CLEAN}",
+    "units": text(";", rows=[ROWS[0], *([f"{a} m²", b, f"{c}kWh", d] for a, b, c, d in ROWS[1:])]),
     "totals": f"{CLEAN}10.5,Total,77835,{sum(i**2 % 7 for i in range(12))}\n",
 }
 
@@ -171,7 +176,7 @@ def test_a_bad_row_is_named_by_its_line(load, rows_before, line, message):
     [
         (b"", "the file is empty"),
         (b"x,y\n", "a header but no rows"),
-        (b"x,x,y\n1,2,3\n", "two columns are named 'x'"),
+        (b"x,x,y\n1,2,3\n2,1,4\n", "two columns are named 'x'"),
         (gzip.compress(CLEAN.encode())[:-20], "gzip file is damaged"),
         (b"PAR1 and nothing else", "not readable Parquet"),
         (b"PK\x03\x04 and nothing else", "not a readable xlsx"),
@@ -213,3 +218,27 @@ def test_published_tables_give_the_results_of_r(reference):
         expected = {"rmse": case["rmse"], "r2": case["r2"]}
         assert result.validation.train == pytest.approx(expected, rel=1e-10), name
         assert list(result.description.statistics["aliased"]) == case["aliased"], name
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "settings", "first"),
+    [
+        ("", "{i} {j},58", {"columns": ["x", "y"]}, (1, 1.58)),
+        ("x,g,y", "{i} months,N,{j} kg", {}, (1, 1)),
+        ("x;y", "{i},5 €;{i}50.000,5 €", {}, (1.5, 150000.5)),
+        ("x;y", "{i},4%;{j},2%", {}, (1.4, 1.2)),
+        ("", "{i},y,{j}.5", {"columns": ["x", "g", "y"]}, (1, 1.5)),
+        ("x,Notes,Notes,y", "{i},a,b,{j}", {"features": ["x"]}, (1, 1)),
+        ("x,review,y", '{i},"Nice.\nCheap, fast, good.\nRed, green, blue.",{j}', {}, (1, 1)),
+    ],
+)
+def test_files_that_invite_a_wrong_guess(load, header, row, settings, first):
+    rows = (row.format(i=i, j=i**2 % 7) for i in range(1, 13))
+    sample = load("\n".join([header, *rows]), **settings)[0].sample
+    assert (len(sample.target), sample.frame.number("x")[0], sample.target[0]) == (12, *first)
+
+
+def test_every_row_with_content_is_counted(load):
+    rows = "".join(f"{2**i},{2**i * 8}\n" for i in range(16))
+    _, summary = load(f"x,y\nNA,NA\n\n,\n{rows}")
+    assert (summary.rows_read, summary.dropped_rows) == (17, {"missing target": 1})

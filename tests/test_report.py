@@ -12,6 +12,7 @@ from PIL import Image
 
 from nearline.report import findings
 from nearline.report.overview import Overview
+from nearline.report.style import distinct_labels
 from tests.support import clean, fit
 
 BROWSER = next(
@@ -116,3 +117,18 @@ def test_the_page_in_a_browser(reproduced, tmp_path, width):
     seen = json.loads(re.search(r"<body>(\{.*\})", dom)[1])
     assert (seen["overflow"], seen["drawn"], seen["requests"]) == (0, 21, 0)
     assert set(seen["addresses"]) == {"data:"}
+
+
+def test_a_feature_that_follows_from_the_class_is_no_leak(remarks):
+    def classes(t):
+        return t.assign(y=[f"c{i % 10}" for i in t.index], legs=t.index % 2, code=t.index % 10)
+
+    found = remarks(classes, kind="ridge")
+    assert "code nearly equals" in found
+    assert "legs" not in found
+
+
+def test_long_names_stay_distinct():
+    names = [f"gene_expression_of_probe_{i}_as_normalised_log_intensity" for i in range(15)]
+    labels = distinct_labels(names, 1.5, 8.5)
+    assert all(f"_{i}_" in text for i, text in enumerate(labels))

@@ -151,14 +151,22 @@ def test_the_interval_is_nadeau_and_bengio_s():
     assert_allclose([lead.ci_low, lead.ci_high], [gaps.mean() - margin, gaps.mean() + margin])
 
 
-def test_the_lead_is_the_difference_of_the_pooled_scores(table, cleaned):
+def test_identical_models_are_too_close_to_call(table, cleaned):
     dataset, _ = cleaned(table[:88], features=["x"])
     result = fit(dataset, kind="ols").validation
     comparison = verdict(dataset.sample, dataset.folds, {"one": result, "same": result})
     assert comparison.outcome == "too_close"
     assert comparison.ranking[0].score == pytest.approx(result.cv["rmse"])
-    gap = comparison.ranking[2].score - comparison.ranking[0].score
-    assert comparison.differences[1].difference == pytest.approx(gap)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_good_model_of_a_skewed_target_beats_the_baseline(cleaned, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.lognormal(0, 1.5, 500)
+    dataset, _ = cleaned(pd.DataFrame({"x": x, "y": 2 * x + rng.normal(size=500) / 10}))
+    result = fit(dataset, kind="ols").validation
+    comparison = verdict(dataset.sample, dataset.folds, {"one": result, "same": result})
+    assert comparison.verdict.endswith("one does beat the baseline.")
 
 
 def simulated_outcome(rng, n_models, discrete, signal):

@@ -29,7 +29,8 @@ jobs:
         run: make check
       - name: Reproduce and gate
         env:
-          BASE: ${{ github.event.pull_request.base.sha }}
+          # A push is judged as a whole, against what the branch held before.
+          BASE: ${{ github.event.pull_request.base.sha || (!github.event.created && github.event.before) || '' }}
         run: make --silent gate FORMAT=--markdown | tee -a "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nearline.commands.settings import given_settings, naming_options
 from nearline.core.errors import NearlineError
+from nearline.core.git import git
 from nearline.core.options import parse_options
 from nearline.core.progress import working
 from nearline.core.settings import DataSettings
@@ -27,3 +28,6 @@ def run(arguments: Namespace) -> None:
             summary = create_project(folder, data)
         print(*cleaning_account(summary), *summary.split.warnings, "", sep="\n")
     print(f"Made a project in {folder}. Next:\n  cd {shlex.quote(str(folder))}\n  dvc repro")
+    if git("cat-file", "-e", "HEAD:./dvc.yaml", cwd=folder) is None:
+        print("It is not committed yet, which experiments need. Git may want your name and email:")
+        print("  git add --all && git commit")

@@ -2,13 +2,13 @@
 
 import sys
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 
 from nearline.commands.settings import given_settings, naming_options
 from nearline.core.errors import NearlineError, counted
 from nearline.core.files import atomic_write
-from nearline.core.options import parse_options
+from nearline.core.options import check_options
 from nearline.core.progress import working
 from nearline.core.settings import ReadSettings
 from nearline.models.kinds import SavedModel
@@ -21,16 +21,23 @@ def run(arguments: Namespace) -> None:
     source, out = Path(arguments.file), arguments.out and Path(arguments.out)
     if out and out.exists() and source.exists() and out.samefile(source):
         raise NearlineError(f"-o {out} would overwrite the input. Choose another file.")
+    if (
+        out
+        and out.exists()
+        and (Path(f"{out}.dvc").exists() or out.resolve().parent == Path("data/raw").resolve())
+    ):
+        raise NearlineError(f"-o {out} would overwrite a tracked table. Choose another file.")
     if out and out.suffix.lower() in (".xlsx", ".parquet", ".gz", ".npz"):
         raise NearlineError(f"-o {out}: predictions are written as CSV. Use the ending .csv.")
     saved = SavedModel.read(arguments.model)
     model = saved.restore()
     with naming_options(arguments), working("predicting"):
-        settings = parse_options(
-            ReadSettings, asdict(saved.reading) | given_settings(arguments), "data"
-        )
+        given = check_options(ReadSettings, given_settings(arguments), "data.")
+        settings = replace(saved.reading, **{"decimal": "auto", **given})
         # Every column stays text, so that the output repeats the input as it was spelt.
         table = read_table(source, settings, model.fitted.encoding.columns, lambda _: True)
+        if table.decimal is None and saved.reading.decimal != "auto":
+            table.decimal = saved.reading.decimal
         batch = predict_table(model, table, settings)
         if out:
             with atomic_write(out) as file:
@@ -43,4 +50,4 @@ def run(arguments: Namespace) -> None:
         f"{batch.refused:,} left empty",
         *([f"{batch.imputed:,} with a median for a missing value"] if batch.imputed else []),
     ]
-    print(f"{'; '.join(counts)}.", file=sys.stderr)
+    print(*table.notes, f"{'; '.join(counts)}.", file=sys.stderr)

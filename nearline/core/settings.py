@@ -37,7 +37,7 @@ class DownloadSettings:
 
 @dataclass(kw_only=True)
 class ReadSettings:
-    """The part of `data` that says how a file is read; saved models keep it for `predict`."""
+    """The part of `data` that says how a file is read."""
 
     columns: OptionalNameList = None
     missing_values: NameList = field(default_factory=list)
@@ -49,6 +49,13 @@ class ReadSettings:
     encoding: OptionalName = None
     sheet: OptionalName = None
     day_first: Annotated[bool | None, Meta(description="true, false or null")] = None
+
+
+@dataclass(kw_only=True)
+class Reading(ReadSettings):
+    """How the training table was read, with what it showed that a few new rows may not."""
+
+    units: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(kw_only=True)

@@ -1,4 +1,4 @@
-"""Downloading a file, or taking a local copy that has the same checksum."""
+"""Downloading a file, or taking a local copy that has the same checksum.{_previous_note(path)}"""
 
 import hashlib
 import os
@@ -33,14 +33,16 @@ def fetch(source: DownloadSettings, key: str) -> str:
         try:
             found = _download(source, expected, key)
         except UnreachableError as error:
-            obstacle, remedy = str(error), f"Check the network and {key}.url."
+            obstacle, remedy = str(error), "Check the network and the URL."
         else:
             pin = "" if expected else f" To pin it, set {key}.sha256: {found}"
-            return f"Downloaded {path}.{pin}"
+            return f"Downloaded {path}.{_previous_note(path)}{pin}"
     for copy in sorted(BUNDLED.glob("*.data")):
         if sha256_of(copy) == expected:
+            _set_aside(path, expected)
             write_bytes(path, copy.read_bytes())
-            return f"{obstacle}, so {path} is nearline's bundled copy, which has the same checksum."
+            same = f"{obstacle}, so {path} is nearline's bundled copy, which has the same checksum."
+            return same + _previous_note(path)
     raise NearlineError(f"{key}: {obstacle}, and no local copy has this checksum. {remedy}")
 
 
@@ -66,7 +68,7 @@ def _download(source: DownloadSettings, expected: str | None, key: str) -> str:
                 if response.status_code in _RETRY_STATUSES:
                     continue
                 if response.status_code != 200:
-                    raise NearlineError(f"{key}: {url} {problem}. Check {key}.url.")
+                    raise NearlineError(f"{key}: {url} {problem}. Check the URL.")
                 size = response.headers.get("Content-Length", "")
                 chunks = response.iter_content(2**16)
                 return _save(chunks, int(size) if size.isdigit() else None, source, expected, key)
@@ -78,7 +80,7 @@ def _download(source: DownloadSettings, expected: str | None, key: str) -> str:
             problem = "stalled or cut the file off" if answered else "cannot be reached"
         except requests.RequestException as error:
             raise NearlineError(
-                f"{key}: {url} cannot be fetched ({type(error).__name__}). Check {key}.url."
+                f"{key}: {url} cannot be fetched ({type(error).__name__}). Check the URL."
             ) from None
     if not answered:
         raise UnreachableError(f"{url} {problem}")
@@ -109,4 +111,16 @@ def _save(
                 f"  expected {expected}\n  found    {digest.hexdigest()}\n"
                 f"Check the URL. If the new file is the one you want, update {key}.sha256."
             )
+        _set_aside(Path(source.path), digest.hexdigest())
     return digest.hexdigest()
+
+
+def _set_aside(path: Path, incoming: str | None) -> None:
+    """The file in place may hold the user's corrections."""
+    if path.is_file() and sha256_of(path) != incoming:
+        path.replace(f"{path}.previous")
+
+
+def _previous_note(path: Path) -> str:
+    kept = Path(f"{path}.previous")
+    return f" A different earlier file is kept as {kept}." if kept.exists() else ""

@@ -46,10 +46,18 @@ def find_base(requested: str | None) -> str | None:
 
 
 def has_results(revision: str) -> bool:
-    """False for a commit from before the pipeline first ran."""
+    """False for a commit from before the pipeline first ran, but not once results are deleted."""
     lock = git("show", f"{revision}:./dvc.lock") or ""
-    listed = git("ls-tree", revision, "--", paths.METRICS.as_posix())
+    listed = git("log", "-1", "--format=%H", revision, "--", paths.METRICS.as_posix())
     return bool(listed or re.search(rf"path: {paths.METRICS.as_posix()}\b", lock))
+
+
+def refuse_frozen_stages() -> None:
+    """DVC neither reruns a frozen stage nor reports it as stale."""
+    if re.search(r"^[^#\n]*\bfrozen\W*:\W*true", Path("dvc.yaml").read_text("utf-8"), re.I | re.M):
+        raise NearlineError(
+            "dvc.yaml has a frozen stage, which could be stale. Run `dvc unfreeze`."
+        )
 
 
 def require_fresh() -> None:

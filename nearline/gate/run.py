@@ -4,7 +4,13 @@ from nearline.core.git import dvc, git
 from nearline.core.progress import working
 from nearline.core.settings import Params
 from nearline.gate.acceptance import apply_accepted
-from nearline.gate.history import Snapshot, find_base, has_results, require_fresh
+from nearline.gate.history import (
+    Snapshot,
+    find_base,
+    has_results,
+    refuse_frozen_stages,
+    require_fresh,
+)
 from nearline.gate.judge import Judgement, judge, mismatches
 from nearline.gate.limits import Limits
 
@@ -12,6 +18,7 @@ from nearline.gate.limits import Limits
 def run_gate(requested_base: str | None, *, reproduce: bool, accept: str | None) -> Judgement:
     """Raises NearlineError when it cannot judge."""
     base = find_base(requested_base)  # first, since reproducing can dirty the workspace
+    refuse_frozen_stages()
     Limits(Params.load())  # these judge the next change, so a mistake must not land
     old = Snapshot.read(base) if base and has_results(base) else None
 

@@ -24,6 +24,8 @@ class Rows(Protocol):
 
     def fill(self, rows: slice, out: Array) -> None: ...
 
+    def take(self, rows: Array) -> "Rows": ...
+
 
 def spaced_rows(n_rows: int) -> slice:
     return slice(0, n_rows, max(1, n_rows // 256))

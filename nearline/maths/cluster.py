@@ -3,9 +3,11 @@
 import atexit
 import hashlib
 import logging
+import pickle
 import uuid
+import warnings
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -45,7 +47,8 @@ class Cluster:
         self._address = address
         self._sent: tuple[Any, Any] = (None, None)
         # Dask logs tracebacks for failures that the messages below explain.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for logger in ("distributed", "distributed.client", "tornado.application"):
+            logging.getLogger(logger).setLevel(logging.CRITICAL + 1)
         try:
             self._client: Any = distributed.Client(
                 address, timeout=PATIENCE_SECONDS, set_as_default=False
@@ -62,30 +65,43 @@ class Cluster:
     def map(
         self, work: Callable[[Shared, Block], Result], shared: Shared, blocks: Sequence[Block]
     ) -> list[Result]:
-        futures: list[Any] = []
+        name = f"nearline-{uuid.uuid4().hex}"
         try:
             if self._sent[0] is not shared:
-                self._require_workers()
-                # Every worker gets a copy, so losing one worker loses nothing.
-                self._sent = shared, self._client.scatter([shared], broadcast=True, hash=False)[0]
-            for block in blocks:
-                arguments = code_fingerprint(), work, self._sent[1], block
-                key = f"nearline-{uuid.uuid4().hex}"
-                futures.append(self._client.submit(_run_block, *arguments, key=key))
-            with working("blocks", len(futures)) as task:
-                while (done := sum(future.done() for future in futures)) < len(futures):
-                    task.done = done
-                    try:
-                        with self._client.as_current():
-                            distributed.wait(futures, timeout=1)
-                    except TimeoutError:
-                        self._require_workers()
-            return list(self._client.gather(futures))
+                self._sent = shared, self._send(shared)
+            futures = [
+                self._client.submit(
+                    _run_block, code_fingerprint(), work, self._sent[1], block, key=(name, position)
+                )
+                for position, block in enumerate(blocks)
+            ]
+            return self._gather(futures)
         except (OSError, CancelledError, RuntimeError, distributed.KilledWorker) as error:
             raise NearlineError(
                 f"the Dask cluster at {self._address} lost the work ({type(error).__name__}). "
                 "Check that its scheduler and workers are running, and run again."
             ) from None
+
+    def _gather(self, futures: list[Any]) -> list[Any]:
+        """Dask would wait for ever for a worker to come back, so this watches from outside."""
+        pool = ThreadPoolExecutor(1)
+        results = pool.submit(self._client.gather, futures)
+        try:
+            with working("blocks", len(futures)) as task:
+                while not wait([results], timeout=1).done:
+                    task.done = sum(future.done() for future in futures)
+                    self._require_workers()
+            return list(results.result())
+        finally:
+            if not results.done():
+                self._client.cancel(futures)
+            pool.shutdown(wait=False)
+
+    def _send(self, shared: Any) -> Any:
+        """As a task, not by `scatter`: the scheduler can then restore it if a worker dies."""
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self._client.submit(pickle.loads, pickle.dumps(shared), pure=False)
 
     def _require_workers(self) -> None:
         try:

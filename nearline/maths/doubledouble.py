@@ -64,7 +64,7 @@ class SlicedMatrix:
     """
 
     def __init__(self, matrix: DoubleDouble) -> None:
-        self._scale = power_of_two_above(np.abs(matrix.high).max(axis=0))
+        self._scale = power_of_two_above(np.abs(matrix.high).max(axis=0, initial=0))
         rest = matrix.high / self._scale
         self._slices = []
         for level in range(1, _SLICES + 1):

@@ -73,9 +73,13 @@ def hc3_covariance(fit: Solution, source: Rows, target: Array) -> Covariance:
         return np.stack([scores.T @ scores, q[alone].T @ q[alone]])
 
     matrix, from_lone_rows = np.asarray(sum(map_threads(products, fit.blocks(source))))
+    return Covariance("hc3", matrix, residual_df(fit), _terms_resting_on(fit, from_lone_rows))
+
+
+def _terms_resting_on(fit: Solution, directions: Array) -> Array:
+    """A mask of the terms that have a part in the span of a projection on Q."""
     roots = term_roots(fit)
-    undefined = _quadratic_forms(roots, from_lone_rows) > 1e-12 * np.sum(roots**2, axis=1)
-    return Covariance("hc3", matrix, residual_df(fit), undefined)
+    return np.asarray(_quadratic_forms(roots, directions) > 1e-12 * np.sum(roots**2, axis=1))
 
 
 def clustered_covariance(fit: Solution, source: Rows, target: Array, groups: Array) -> Covariance:
@@ -83,20 +87,31 @@ def clustered_covariance(fit: Solution, source: Rows, target: Array, groups: Arr
     labels, codes = np.unique(groups, return_inverse=True)
     sums = np.zeros((len(fit.factor.kept), len(labels)))
 
-    def scores(rows: slice) -> Array:
-        q, residuals, _ = _orthonormal_block(fit, source, target, rows)
-        return np.asarray(q.T * residuals)
-
+    leverages = np.zeros(len(labels))
     blocks = fit.blocks(source)
-    for rows, block in zip(blocks, map_threads(scores, blocks), strict=True):
-        for total, column in zip(sums, block, strict=True):
-            np.add.at(total, codes[rows], column)
+    parts = map_threads(lambda rows: _orthonormal_block(fit, source, target, rows), blocks)
+    for rows, (q, residuals, leverage) in zip(blocks, parts, strict=True):
+        np.add.at(leverages, codes[rows], leverage)
+        for total, column in zip(sums, q.T, strict=True):
+            np.add.at(total, codes[rows], column * residuals)
+    # The fit absorbs a group's own error along any direction that only that group has.
+    private = np.zeros((len(sums), len(sums)))
+    for group in np.flatnonzero(leverages > FULL_LEVERAGE):
+        directions = _private_directions(fit, source.take(np.flatnonzero(codes == group)))
+        private += directions @ directions.T
     n_groups, df = len(labels), residual_df(fit)
     correction = n_groups / (n_groups - 1) * (fit.n_rows - 1) / df if df else np.nan
-    matrix, roots = correction * sums @ sums.T, term_roots(fit)
-    classical = residual_variance(fit) * np.sum(roots**2, axis=1)
-    undefined = _quadratic_forms(roots, matrix) < 1e-12 * classical
-    return Covariance("clustered", matrix, n_groups - 1, undefined)
+    matrix = correction * sums @ sums.T
+    return Covariance("clustered", matrix, n_groups - 1, _terms_resting_on(fit, private))
+
+
+def _private_directions(fit: Solution, group: Rows) -> Array:
+    blocks = (fit.kept_block(group, rows) @ fit.factor.inverse for rows in fit.blocks(group))
+    if group.n_rows < len(fit.factor.kept):
+        _, lengths, axes = np.linalg.svd(np.vstack(list(blocks)), full_matrices=False)
+        return np.asarray(axes[lengths**2 > FULL_LEVERAGE].T)
+    squares, axes = np.linalg.eigh(np.asarray(sum(q.T @ q for q in blocks)))
+    return np.asarray(axes[:, squares > FULL_LEVERAGE])
 
 
 def _quadratic_forms(rows: Array, matrix: Array) -> Array:
@@ -118,21 +133,24 @@ def mean_variances(fit: Solution, covariance: Covariance, source: Rows) -> Array
     return np.concatenate(list(map_threads(block, fit.blocks(source))))
 
 
-def f_test(fit: Solution, covariance: Covariance, terms: Array) -> FTest | None:
-    """Wald's test that the given kept terms are all zero, if it is defined."""
-    if not len(terms) or not residual_variance(fit) > 0 or covariance.undefined[terms].any():
+def f_test(
+    fit: Solution, covariance: Covariance, terms: Array, *, equal: bool = False
+) -> FTest | None:
+    """Wald's test that the given kept terms are all zero, or all equal, if it is defined."""
+    count = len(terms) - equal
+    if count < 1 or not residual_variance(fit) > 0 or covariance.undefined[terms].any():
         return None
     roots = term_roots(fit)
     on_q = fit.factor.triangle @ fit.weights[:, 0]
-    if len(terms) == len(roots) - fit.basis.intercept:
+    if count == len(roots) - fit.basis.intercept:
         directions = np.eye(len(roots))[:, terms]  # all but the intercept, without rounding
     else:
-        directions = np.linalg.qr(roots[terms].T)[0]
+        directions = np.linalg.qr(np.diff(roots[terms], n=int(equal), axis=0).T)[0]
     variances, axes = np.linalg.eigh(directions.T @ covariance.matrix @ directions)
     if variances[0] < 1e-12 * variances[-1]:  # fewer groups than terms
         return None
-    f = float(np.sum((on_q @ directions @ axes) ** 2 / variances) / len(terms))
-    return FTest(f, len(terms), covariance.df, f_tail(len(terms), covariance.df, f))
+    f = float(np.sum((on_q @ directions @ axes) ** 2 / variances) / count)
+    return FTest(f, count, covariance.df, f_tail(count, covariance.df, f))
 
 
 def collinearity(fit: Solution) -> tuple[Array, Array, float]:
@@ -158,7 +176,8 @@ def influence(fit: Solution, source: Rows, target: Array) -> dict[str, Array]:
     with np.errstate(divide="ignore", invalid="ignore"):
         room = np.where(alone, np.nan, 1 - leverage)
         standardised = residuals / np.sqrt(residual_variance(fit) * room)
-        studentised = standardised * np.sqrt((df - 1) / np.maximum(df - standardised**2, 0))
+        rest = df - standardised**2  # 0 but for rounding, if all other rows fit perfectly
+        studentised = standardised * np.sqrt((df - 1) / np.where(rest < 1e-12 * df, 0, rest))
     return {
         "fitted": target - residuals,
         "residual": np.where(alone, 0.0, residuals),

@@ -16,7 +16,7 @@ from nearline.maths.parallel import single_threaded_blas
 from nearline.models.design import Design
 from nearline.models.encoding import Encoding
 from nearline.models.inputs import has_names, to_frame, to_sample
-from nearline.models.terms import DOMAINS, outside_domain
+from nearline.models.terms import DOMAINS, Variable, outside_domain
 from nearline.results.model import Description
 
 State = TypeVar("State")
@@ -115,6 +115,11 @@ class Model(ABC, Generic[State]):
         if self.fitted.classes is None:
             raise AttributeError("classes_ exists only for a class target")
         return np.array(self.fitted.classes) if self._labels is None else self._labels
+
+    @property
+    def response(self) -> str:
+        """What is fitted: the target, or a function of it."""
+        return str(Variable(self.fitted.target_name, self.target_transform or ""))
 
     @property
     def settings(self) -> dict[str, Any]:

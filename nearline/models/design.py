@@ -1,6 +1,6 @@
 """A table as the numeric matrix that an encoding describes, built a block of rows at a time."""
 
-from typing import Literal, NoReturn
+from typing import Any, Literal, NoReturn
 
 import numpy as np
 
@@ -9,13 +9,13 @@ from nearline.core.frame import Array, Frame
 from nearline.core.limits import MAX_CELLS, MAX_MAGNITUDE, require_within
 from nearline.maths.parallel import row_blocks
 from nearline.models.encoding import MISSING, Encoding, Part, levels_of
-from nearline.models.terms import DOMAINS, outside_domain
+from nearline.models.terms import DOMAINS, Variable, outside_domain
 
 
 class Design:
     def __init__(self, encoding: Encoding, frame: Frame, *, average_unseen: bool) -> None:
         """An unseen level gets the training shares if `average_unseen`, and else all zeros."""
-        self.encoding, self._frame = encoding, frame
+        self.encoding, self._frame, self._average_unseen = encoding, frame, average_unseen
         spans = encoding.spans()
         self.n_rows, self.n_columns = len(frame), spans[-1][1].stop
         for part in encoding.parts:
@@ -30,21 +30,21 @@ class Design:
         self._to = _as_slice(self.plain_positions)
         self._medians = np.array([encoding.medians.get(name, np.nan) for name in plain])
         self._others = [
-            (span, [self._lookup(part, average_unseen) for part in term.parts])
+            (term, span, [self._lookup(part) for part in term.parts])
             for term, span in spans
             if not term.is_plain_number
         ]
         self.order: Literal["C", "F"] = "C" if frame.numbers.flags.c_contiguous else "F"
 
-    def _lookup(self, part: Part, average_unseen: bool) -> tuple[Array, Array | None]:
+    def _lookup(self, part: Part) -> tuple[Array, Array | None]:
         """A part's values, or its level codes with the table that turns them into columns."""
         column, function = part.variable.column, part.variable.function
         if part.levels is not None:
-            unseen = np.array(part.shares) * average_unseen  # code -1 picks this last row
+            unseen = np.array(part.shares) * self._average_unseen  # code -1 picks this last row
             table = np.vstack([np.eye(len(part.levels)), unseen])
             if part.reference is not None:
                 table = np.delete(table, part.reference, axis=1)
-            return levels_of(self._frame, part.variable).codes_in(part.levels), table
+            return levels_of(self._frame, part.variable, part.levels).codes_in(part.levels), table
         values = self._frame.number(column)
         if function == MISSING:
             return np.isnan(values).astype(np.float64), None
@@ -61,14 +61,45 @@ class Design:
         if self.encoding.medians:
             numbers = np.where(np.isnan(numbers), self._medians, numbers)
         out[:, self._to] = numbers
-        for span, parts in self._others:
-            first, *rest = (
-                values[rows, None] if table is None else table.take(values[rows], 0)
-                for values, table in parts
-            )
+        for _, span, parts in self._others:
+            first, *rest = (_columns(part, rows) for part in parts)
             for block in rest:
                 first = (first[:, :, None] * block[:, None, :]).reshape(len(out), -1)
             out[:, span] = first
+
+    def take(self, rows: Array) -> "Design":
+        return Design(self.encoding, self._frame.take(rows), average_unseen=self._average_unseen)
+
+    def unseen_variance(self, slopes: Array) -> Array:
+        """For a row with an unseen level, how much its prediction varies over the known ones."""
+        variance = np.zeros(self.n_rows)
+        for part in {part.variable: part for part in self.encoding.parts if part.levels}.values():
+            unseen, shares = np.flatnonzero(self._lookup(part)[0] < 0), np.array(part.shares)
+            for block in row_blocks(len(unseen), max(1, 2**20 // self.n_columns)):
+                effects = self._effects_by_level(part.variable, unseen[block], slopes)
+                variance[unseen[block]] += (effects - (effects @ shares)[:, None]) ** 2 @ shares
+        return variance
+
+    def _effects_by_level(self, variable: Variable, rows: Array, slopes: Array) -> Array:
+        total: Any = 0
+        for term, span, parts in self._others:
+            if variable in term.variables:
+                # Axis 0 is the rows, axis 1 the levels, and each further one a part of the term.
+                axes = range(2, 2 + len(parts))
+                shape = [len(part.labels) for part in term.parts]
+                operands: list[Any] = [
+                    np.ones(len(rows)),
+                    [0],
+                    slopes[span].reshape(shape),
+                    [*axes],
+                ]
+                for axis, part, (values, table) in zip(axes, term.parts, parts, strict=True):
+                    if table is not None and part.variable == variable:
+                        operands += [table[:-1], [1, axis]]
+                    else:
+                        operands += [_columns((values, table), rows), [0, axis]]
+                total = total + np.einsum(*operands, [0, 1], optimize=True)
+        return np.asarray(total)
 
     def dense(self) -> Array:
         require_within(
@@ -101,6 +132,11 @@ class Design:
             f"a feature, power or product is beyond {MAX_MAGNITUDE:g}, too large to square. "
             "Change its unit, or lower the degree."
         )
+
+
+def _columns(part: tuple[Array, Array | None], rows: slice | Array) -> Array:
+    values, table = part
+    return values[rows, None] if table is None else table.take(values[rows], 0)
 
 
 def _as_slice(positions: list[int]) -> slice | list[int]:

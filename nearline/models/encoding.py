@@ -7,11 +7,12 @@ from math import prod
 import numpy as np
 
 from nearline.core.errors import NearlineError
-from nearline.core.frame import Categories, Frame, Sample, as_categories
+from nearline.core.frame import BLANK, Categories, Frame, Sample, as_categories
 from nearline.core.limits import MAX_COLUMNS, MAX_LEVELS, require_within
 from nearline.models.terms import DATE_FUNCTIONS, TermParser, Variable, calendar_levels
 
 MISSING = "missing"  # the function that marks an imputed value
+_BOOLEANS = {"0": "false", "1": "true"}
 
 
 @dataclass
@@ -42,6 +43,10 @@ class Term:
     @property
     def labels(self) -> list[str]:
         return [":".join(labels) for labels in product(*(part.labels for part in self.parts))]
+
+    @property
+    def variables(self) -> set[Variable]:
+        return {part.variable for part in self.parts}
 
     @property
     def width(self) -> int:
@@ -81,7 +86,10 @@ class Encoding:
             listed = [[parser.feature(name)] for name in features]
         listed += [parser.term(text) for text in terms]
         if not listed:
-            raise NearlineError(f"{prefix}features is empty. List a column, or set it to null.")
+            raise NearlineError(
+                f"{prefix}features has no column to use. List one, or for dates add weekday() or "
+                "month() to terms."
+            )
 
         medians = {}
         if sample.impute:
@@ -138,12 +146,17 @@ def require_width(width: int, prefix: str) -> None:
     )
 
 
-def levels_of(frame: Frame, variable: Variable) -> Categories:
+def levels_of(frame: Frame, variable: Variable, known: list[str] | None = None) -> Categories:
     if variable.function in DATE_FUNCTIONS:
         if variable.column not in frame.dates:
             raise NearlineError(f"{variable} needs dates in {variable.column!r}. Convert it.")
         return calendar_levels(variable.function, frame.dates[variable.column])
-    return frame.categories.get(variable.column) or as_categories(frame.number(variable.column))
+    if variable.column in frame.dates:
+        raise NearlineError(f"{variable.column!r} held categories in training. Convert it to text.")
+    column = frame.categories.get(variable.column) or as_categories(frame.number(variable.column))
+    if known and {*known} <= {"false", "true", BLANK}:  # booleans often come back as 0 and 1
+        return Categories(column.codes, [_BOOLEANS.get(level, level) for level in column.levels])
+    return column
 
 
 def _learn_part(frame: Frame, variable: Variable) -> Part:

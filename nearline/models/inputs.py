@@ -9,7 +9,7 @@ from nearline.core.frame import BLANK, Array, Categories, Column, Dates, Frame, 
 
 
 def has_names(table: Any) -> bool:
-    return hasattr(table, "columns") and not all(isinstance(name, int) for name in table.columns)
+    return hasattr(table, "columns") and list(table.columns) != list(range(len(table.columns)))
 
 
 def to_frame(table: Any, names: list[str] | None = None) -> Frame:
@@ -42,7 +42,10 @@ def to_frame(table: Any, names: list[str] | None = None) -> Frame:
 
 
 def _as_matrix(table: Any, names: list[str] | None) -> Array:
-    matrix = np.asarray(table)
+    try:
+        matrix = np.asarray(table)
+    except ValueError:
+        raise NearlineError("the rows of X differ in length. Make them equal.") from None
     if matrix.dtype.kind == "U" and not isinstance(table, np.ndarray):
         matrix = np.array(table, object)  # a list that mixes numbers and text
     if matrix.ndim == 1 and (names is None or len(names) == 1):
@@ -81,17 +84,23 @@ def _label(value: Any) -> str:
 
 def _to_vector(values: Any, name: str, n_rows: int) -> Array:
     vector = np.asarray(values)
+    if vector.dtype.kind == "U" and isinstance(values, list):
+        vector = np.array(values, object)  # or a NaN among words would become the word "nan"
     if vector.shape not in ((n_rows,), (n_rows, 1)):
         raise NearlineError(
             f"{name} has shape {vector.shape}. Pass one value for each of the {n_rows} rows of X."
         )
     vector = vector.reshape(n_rows)
-    if vector.dtype.kind in "OfM" and (vector.dtype.kind != "f" or name != "y"):
+    if vector.dtype.kind == "O":
         import pandas as pd
 
         if pd.isna(vector).any():
             raise NearlineError(f"{name} has missing values. Remove those rows.")
+        if pd.api.types.infer_dtype(vector) == "decimal":
+            return vector.astype(np.float64)
         vector = pd.Series(vector).infer_objects().to_numpy()
+    if name == "y" and vector.dtype.kind in "mMc":
+        raise NearlineError(f"y holds {vector.dtype} values. Convert them to numbers.")
     return vector
 
 

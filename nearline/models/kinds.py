@@ -10,7 +10,7 @@ import msgspec
 from nearline.core import archive
 from nearline.core.errors import NearlineError, suggestion
 from nearline.core.options import parse_options, parse_section
-from nearline.core.settings import ReadSettings
+from nearline.core.settings import Reading
 from nearline.models.base import Fitted, Model
 from nearline.results import paths
 
@@ -41,10 +41,10 @@ class SavedModel:
     kind: str
     settings: dict[str, Any]
     fitted: Fitted[Any]
-    reading: ReadSettings = field(default_factory=ReadSettings)
+    reading: Reading = field(default_factory=Reading)
 
     @classmethod
-    def of(cls, model: Model[Any], reading: ReadSettings) -> "SavedModel":
+    def of(cls, model: Model[Any], reading: Reading) -> "SavedModel":
         return cls(model.kind, model.settings, model.fitted, reading)
 
     @classmethod

@@ -62,7 +62,7 @@ class OLS(LinearModel[LeastSquares]):
 
     def summary(self) -> Summary:
         """The coefficients, fit statistics and tests as text."""
-        return summarise(self.fitted.target_name, self.target_transform, self._description())
+        return summarise(self.response, self._description())
 
     @property
     def std_errors_(self) -> Array:
@@ -117,6 +117,10 @@ class OLS(LinearModel[LeastSquares]):
                 solution = solve(design, targets, basis, predictions_only=predictions_only)
         except (NotFiniteError, OverflowError):
             design.refuse_values()
+        if not predictions_only and not len(solution.factor.kept):
+            raise NearlineError(
+                f"{self.prefix}intercept is false and every feature is 0. Set it true."
+            )
         if predictions_only or sample.classes is not None:
             return LeastSquares(solution, None)
         if self.standard_errors == "hc3":
@@ -154,6 +158,7 @@ class OLS(LinearModel[LeastSquares]):
         with single_threaded_blas():
             centre = solution.predict(design)
             variance = inference.mean_variances(solution, covariance, design)
+            variance += design.unseen_variance(np.nan_to_num(self.coef_))
         if of == "prediction":
             variance += inference.residual_variance(solution)
         margin = critical_t(covariance.df, self.alpha) * np.sqrt(variance)

@@ -44,6 +44,11 @@ class Describer:
             cautions.append(f"{name} is aliased and has no coefficient: {cause}.")
         if len(aliased) > 10:
             cautions.append(f"{len(aliased) - 10} more terms are aliased. Ridge keeps them all.")
+        if any("[" in source for sources in aliased.values() for source in sources):
+            cautions.append(
+                "Where categories are nested, list the coarser one first: a level that training "
+                "never saw can then still use it."
+            )
 
         vif = {names[self._kept[term]]: float(inflation[term]) for term in self._slopes}
         if high := [
@@ -116,13 +121,25 @@ class Describer:
         overall = inference.f_test(self._fit, covariance, self._slopes)
         statistics["f_test"] = self._decide(overall, "no linear relationship")
         statistics["category_tests"] = {}
-        encoded = self._kept - self._fit.basis.intercept
-        for term, span in encoding.spans():
-            if any(part.levels for part in term.parts):
-                terms = np.flatnonzero((encoded >= span.start) & (encoded < span.stop))
-                test = inference.f_test(self._fit, covariance, terms)
-                hypothesis = f"{term.name} has no effect, given the other terms"
-                statistics["category_tests"][term.name] = self._decide(test, hypothesis)
+        encoded, spans = self._kept - self._fit.basis.intercept, encoding.spans()
+        for term in (term for term, _ in spans if any(part.levels for part in term.parts)):
+            # Beside its interactions, a term alone is the effect only where the others are 0.
+            involved = [(one, span) for one, span in spans if one.variables >= term.variables]
+            columns = [column for _, span in involved for column in range(span.start, span.stop)]
+            categories = [part for one, _ in involved for part in one.parts if part.levels]
+            names = listing(one.name for one, _ in involved)
+            every_level = any(part.reference is None for part in categories)
+            equal = every_level and len(categories) == 1
+            if equal:
+                hypothesis = f"every level of {names} has the same coefficient"
+            elif every_level:
+                hypothesis = f"every coefficient of {names} is 0"
+            else:
+                where = f" in any of {names}" if len(involved) > 1 else ""
+                hypothesis = f"{term.name} has no effect{where}, given the other terms"
+            terms = np.flatnonzero(np.isin(encoded, columns))
+            test = inference.f_test(self._fit, covariance, terms, equal=equal)
+            statistics["category_tests"][term.name] = self._decide(test, hypothesis)
 
     def _decide(self, test: FTest | None, hypothesis: str) -> dict[str, object] | None:
         if test is None:
@@ -148,9 +165,10 @@ class Describer:
                 f"Standard errors are clustered by {covariance.df + 1:,} groups."
             )
         if not inference.residual_df(fit):
-            cautions.append(
+            cautions.insert(
+                0,
                 f"The {fit.n_rows} rows do not outnumber the terms, so the fit is exact, "
-                "and standard errors, tests, AIC and BIC are undefined. Use fewer terms or ridge."
+                "and standard errors, tests, AIC and BIC are undefined. Use fewer terms or ridge.",
             )
         elif not fit.residual_squares[0]:
             cautions.append(

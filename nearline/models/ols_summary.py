@@ -16,10 +16,10 @@ class Summary(str):
         return str(self)
 
 
-def summarise(target: str, transform: str | None, description: Description) -> Summary:
+def summarise(response: str, description: Description) -> Summary:
     sentences = [*description.statements, *description.cautions]
     sections = [
-        f"Least squares fit of {f'{transform}({target})' if transform else target}",
+        f"Least squares fit of {response}",
         text_table(coefficient_table(description)),
         text_table(statistics_table(description)),
         "\n".join(textwrap.fill(sentence, 100, subsequent_indent="  ") for sentence in sentences),

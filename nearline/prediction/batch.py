@@ -11,7 +11,7 @@ from nearline.core.errors import NearlineError
 from nearline.core.frame import Array, Categories, Column, Frame
 from nearline.core.limits import MAX_MAGNITUDE
 from nearline.core.names import Names
-from nearline.core.settings import ReadSettings
+from nearline.core.settings import Reading
 from nearline.models.base import Model
 from nearline.models.encoding import Part, levels_of
 from nearline.models.terms import DATE_FUNCTIONS, DOMAINS, outside_domain
@@ -41,7 +41,7 @@ class _Marks:
             self.notes[row].append(note if isinstance(note, str) else note(row))
 
 
-def predict_table(model: Model[Any], table: RawTable, settings: ReadSettings) -> Batch:
+def predict_table(model: Model[Any], table: RawTable, settings: Reading) -> Batch:
     encoding, n_rows = model.fitted.encoding, len(table.lines)
     marks = _Marks({kind: np.zeros(n_rows, bool) for kind in ("refused", "unseen", "imputed")})
     names, reader = Names(table.columns), _Reader(table, settings, marks, encoding.medians)
@@ -87,7 +87,7 @@ def _outputs(model: Model[Any], frame: Frame, any_rows: bool) -> dict[str, Array
 def _mark_part(part: Part, frame: Frame, marks: _Marks) -> None:
     variable = part.variable
     if part.levels is not None:
-        column = levels_of(frame, variable)
+        column = levels_of(frame, variable, part.levels)
         marks.add(
             "unseen",
             (column.codes_in(part.levels) < 0) & ~marks.rows["refused"],
@@ -103,17 +103,18 @@ class _Reader:
     """Reads each column as the type that it had in training."""
 
     table: RawTable
-    settings: ReadSettings
+    settings: Reading
     marks: _Marks
     medians: dict[str, float]
 
     def column(self, part: Part, name: str) -> Column:
+        self.table.require_unique([name])
         if part.variable.function in DATE_FUNCTIONS:
             typed, unreadable = read_dates(self.table, name, self.settings)
             self._refuse(name, unreadable, "a date")
             return typed.column
         if part.levels is None:
-            return self._numbers(name, part.variable.column in self.medians)
+            return self._numbers(name, part.variable.column)
         labels = read_labels(self.table.columns[name], self.settings.missing_values)
         keys = [spelling_key(level) for level in part.levels]
         known = {
@@ -123,16 +124,18 @@ class _Reader:
             labels.codes, [known.get(spelling_key(one), one) for one in labels.levels]
         )
 
-    def _numbers(self, name: str, has_median: bool) -> Array:
-        table = self.table
-        numbers = parse_numbers(table.columns[name], table.decimal, self.settings.missing_values)
+    def _numbers(self, name: str, trained_as: str) -> Array:
+        table, unit = self.table, self.settings.units.get(trained_as, "")
+        numbers = parse_numbers(
+            table.columns[name], table.decimal, self.settings.missing_values, unit
+        )
         if problem := ambiguity(table, name, numbers):
             raise NearlineError(problem)
         bad = np.abs(numbers.values) > MAX_MAGNITUDE
         bad = bad if numbers.unreadable is None else bad | numbers.unreadable
-        self._refuse(name, bad, "a finite number")
+        self._refuse(name, bad, f"a number in {unit}" if unit else "a finite number")
         missing = np.isnan(numbers.values) & ~bad
-        if has_median:
+        if trained_as in self.medians:
             self.marks.add("imputed", missing, f"{name} is missing, so the training median is used")
         else:
             self.marks.add("refused", missing, f"{name} is missing")

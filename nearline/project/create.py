@@ -1,6 +1,7 @@
 """Creating a project around a table."""
 
 import os
+import re
 import shutil
 import tempfile
 from dataclasses import replace
@@ -10,14 +11,25 @@ from urllib.parse import unquote, urlsplit
 from nearline.core.errors import NearlineError, listing
 from nearline.core.files import sha256_of, write_bytes
 from nearline.core.git import dvc, git
-from nearline.core.settings import CleanSettings, DataSettings, DownloadSettings, SplitSettings
+from nearline.core.settings import (
+    CleanSettings,
+    DataSettings,
+    DownloadSettings,
+    Params,
+    SplitSettings,
+)
 from nearline.download.fetch import fetch, public_url
 from nearline.project.scaffold import project_files
 from nearline.results.tracked import DataSummary
 
 
 def create_iris_project(folder: Path) -> None:
-    _write(folder, project_files(None, None), None)
+    files = project_files(None, None)
+    if "iris" not in Params(files["params.yaml"]).downloads:
+        raise NearlineError(
+            "this copy of nearline is set to another table. Give --data and --target."
+        )
+    _write(folder, files, None)
 
 
 def create_project(folder: Path, data: DataSettings) -> DataSummary:
@@ -34,7 +46,7 @@ def create_project(folder: Path, data: DataSettings) -> DataSummary:
         table, download = Path(data.path), None
         if is_url:
             table = Path(scratch, Path(inside).name)
-            fetch(DownloadSettings(data.path, str(table)), "--data")
+            fetch(DownloadSettings(data.path, str(table)), "downloads.table")
             if (
                 public_url(data.path) == data.path
             ):  # else it may hold a secret, so git never sees it
@@ -45,6 +57,12 @@ def create_project(folder: Path, data: DataSettings) -> DataSummary:
             _refuse_collisions(folder, [inside])
             (folder / inside).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(table, folder / inside)
+        if table.resolve().is_relative_to(
+            folder.resolve()
+        ):  # the original must stay out of git too
+            relative = table.resolve().relative_to(folder.resolve()).as_posix()
+            pattern = re.sub(r"[\\*?\[ ]", r"\\\g<0>", relative)
+            files[".gitignore"] += f"/{pattern}\n".encode()
     _write(folder, files, None if download else inside)
     return summary
 

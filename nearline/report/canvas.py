@@ -17,7 +17,7 @@ from matplotlib.ticker import AutoLocator, MaxNLocator
 from PIL import Image
 
 from nearline.maths.parallel import thread_count
-from nearline.report.style import GREY, RC, inches, label
+from nearline.report.style import GREY, RC, distinct_labels, inches, label
 
 WIDTH, HEIGHT, DPI = 4.6, 3.7, 100
 
@@ -31,6 +31,7 @@ class Panel:
     note: str = ""
     x_names: list[str] = field(default_factory=list)  # for an axis of categories
     y_names: list[str] = field(default_factory=list)
+    zoom: int = 1
 
 
 def render_all(panels: list[Panel], fonts: list[str]) -> list[Image.Image]:
@@ -49,7 +50,7 @@ def render_all(panels: list[Panel], fonts: list[str]) -> list[Image.Image]:
 def _render(panel: Panel, fonts: list[str]) -> Image.Image:
     mpl.rcdefaults()  # a user's matplotlibrc would change the tracked bytes
     mpl.rcParams.update({**RC, "font.family": fonts})
-    figure = Figure((WIDTH, HEIGHT), DPI)
+    figure = Figure((WIDTH * panel.zoom, HEIGHT * panel.zoom), DPI)
     canvas: Any = FigureCanvasAgg(figure)
     axes = figure.add_axes((0, 0, 1, 1))
     panel.draw(axes)
@@ -63,39 +64,40 @@ def _frame(figure: Figure, axes: Axes, panel: Panel) -> None:
     for axis, bins in ((axes.xaxis, 5), (axes.yaxis, 6)):
         if isinstance(axis.get_major_locator(), AutoLocator):
             axis.set_major_locator(MaxNLocator(bins, steps=[1, 2, 5, 10]))
+    across, down = WIDTH * panel.zoom, HEIGHT * panel.zoom
     left, bottom, top = 0.9, 0.58 + 0.17 * bool(panel.note), 0.5
     if panel.y_names:
-        names, size, widest = _tick_labels(panel.y_names, room=1.9, total_size=140)
+        names, size, widest = _tick_labels(panel.y_names, room=1.9, total_size=140 * panel.zoom)
         axes.set_yticks(range(len(names)), names, fontsize=size)
         axes.set_ylim(len(names) - 0.5, -0.5)
         left = max(0.5, 0.25 + 0.25 * bool(panel.y_label) + widest)
-    width = WIDTH - left - 0.35
+    width = across - left - 0.35
     if panel.x_names:
-        names, size, widest = _tick_labels(panel.x_names, room=1.0, total_size=160)
+        names, size, widest = _tick_labels(panel.x_names, room=1.0, total_size=160 * panel.zoom)
         upright = (widest + 0.04) * len(names) > width
         axes.set_xticks(range(len(names)), names, fontsize=size, rotation=90 * upright)
         axes.set_xlim(-0.5, len(names) - 0.5)
         bottom += (widest - 0.12) * upright
     # The legend takes each artist's gid, as a label that starts with _ would be skipped.
     if handles := [one for one in (*axes.lines, *axes.collections) if one.get_gid()]:
-        names = [label(str(one.get_gid()), 1.7, 8) for one in handles]
-        columns = min(len(names), int((WIDTH - 0.2) / (max(inches(n, 8) for n in names) + 0.3)))
-        corner = (0.15 / WIDTH, 1 - 0.36 / HEIGHT)
+        names = distinct_labels([str(one.get_gid()) for one in handles], 1.7, 8)
+        columns = min(len(names), int((across - 0.2) / (max(inches(n, 8) for n in names) + 0.3)))
+        corner = (0.15 / across, 1 - 0.36 / down)
         figure.legend(handles, names, loc="upper left", bbox_to_anchor=corner, ncols=columns)
         top += 0.06 + 0.18 * -(-len(names) // columns)
-    height = HEIGHT - bottom - top
-    axes.set_position((left / WIDTH, bottom / HEIGHT, width / WIDTH, height / HEIGHT))
+    height = down - bottom - top
+    axes.set_position((left / across, bottom / down, width / across, height / down))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_label_coords(0, 0)
 
     def write(x: float, y: float, text: str, room: float, size: float = 9.5, **style: Any) -> None:
-        figure.text(x / WIDTH, y / HEIGHT, label(text, room, size), size=size, **style)
+        figure.text(x / across, y / down, label(text, room, size), size=size, **style)
 
     middle = bottom + height / 2
-    write(0.15, HEIGHT - 0.28, panel.title, WIDTH - 0.25, 10.5)
+    write(0.15, down - 0.28, panel.title, across - 0.25, 10.5)
     write(left + width / 2, 0.14 + 0.17 * bool(panel.note), panel.x_label, width + 0.6, ha="center")
     write(0.2, middle, panel.y_label, height + 0.3, ha="center", va="center", rotation=90)
-    write(0.15, 0.08, panel.note, WIDTH - 0.2, 7.5, color=GREY)
+    write(0.15, 0.08, panel.note, across - 0.2, 7.5, color=GREY)
 
 
 def _tick_labels(
@@ -103,16 +105,19 @@ def _tick_labels(
 ) -> tuple[list[str], float, float]:
     """The labels, a font size at which they do not touch, and the widest one's width."""
     size = min(8.5, total_size / len(names))
-    labels = [label(name, room * size / 8.5, size) for name in names]
+    labels = distinct_labels(names, room * size / 8.5, size)
     return labels, size, max(inches(text, size) for text in labels)
 
 
 def joined(images: list[Image.Image]) -> Image.Image:
-    columns = min(len(images), 2 if len(images) == 4 else 3)
-    width, height = images[0].size
-    sheet = Image.new("RGB", (width * columns, height * -(-len(images) // columns)), "white")
-    for position, image in enumerate(images):
-        sheet.paste(image, (width * (position % columns), height * (position // columns)))
+    columns = 2 if len(images) == 4 else 3
+    rows = [images[start : start + columns] for start in range(0, len(images), columns)]
+    height = max(image.height for image in images)
+    width = max(sum(image.width for image in row) for row in rows)
+    sheet = Image.new("RGB", (width, height * len(rows)), "white")
+    for position, row in enumerate(rows):
+        for column, image in enumerate(row):
+            sheet.paste(image, (sum(one.width for one in row[:column]), height * position))
     return sheet
 
 

@@ -32,7 +32,7 @@ def data_findings(data: DataSummary, overview: Overview) -> list[str]:
 def model_findings(result: ModelResult, dataset: Dataset) -> list[str]:
     found = list(result.description.cautions)
     if result.description.rows:
-        found += _uneven_variance(result.description)
+        found += _uneven_variance(result.description, result.transformed)
         found += _influential_rows(result.description, dataset.lines)
     if dataset.sample.classes is None:
         errors = np.nan_to_num(result.validation.predicted - dataset.sample.target) ** 2
@@ -44,7 +44,7 @@ def _lines(lines: Array) -> str:
     return f"line{'s' * (len(lines) > 1)} {listing(lines, 8)} of the file"
 
 
-def _uneven_variance(description: Description) -> list[str]:
+def _uneven_variance(description: Description, transformed: str | None) -> list[str]:
     """Koenker's test against the fitted values, and a spread that differs enough to matter."""
     fitted, squares = description.rows["fitted"], description.rows["residual"] ** 2
     if len(fitted) < 20 or not np.ptp(squares) or not np.ptp(fitted):
@@ -55,12 +55,15 @@ def _uneven_variance(description: Description) -> list[str]:
     small, large = sorted(np.sqrt([squares[fitted <= low].mean(), squares[fitted >= high].mean()]))
     if statistic < _CHI_SQUARED_1_PERCENT or large < 1.4 * small:
         return []
-    classical = description.statistics["standard_errors"] == "classical"
+    remedies = [] if transformed else ["a target_transform"]
+    if description.statistics["standard_errors"] == "classical":
+        remedies.append("standard_errors: hc3")
     return [
-        f"The residual variance is uneven: the spread goes from {number(small, 3)} at one end of "
-        f"the fitted values to {number(large, 3)} at the other, so prediction intervals are too "
-        "wide for some rows and too narrow for others. Consider a target_transform"
-        + (", or standard_errors: hc3." if classical else ".")
+        f"The residual variance is uneven: the spread of {transformed or 'the errors'} is "
+        f"{number(large / small, 2) if small else 'many'} times as large at one end of the "
+        "fitted values as at the other, so "
+        "prediction intervals are too wide for some rows and too narrow for others."
+        + (f" Consider {' or '.join(remedies)}." if remedies else "")
     ]
 
 

@@ -36,8 +36,7 @@ class Overview:
             if part.classes is None:
                 found[name] = _squared_correlation(values, part.target[present])
             else:
-                classes = Categories(part.target[present], part.classes)
-                found[name] = _explained(classes, values[:, None])
+                found[name] = _explained(_binned(values), targets[present])
         association = dict(sorted(found.items(), key=lambda item: -round(item[1], 9)))
         if sample.classes is None:
             candidates = [sample.frame.categories[n] for n in association if n in frame.categories]
@@ -45,6 +44,11 @@ class Overview:
             candidates = [Categories(sample.target, sample.classes)]
         few = (column for column in candidates if 1 < len(column.levels) <= len(LEVEL_COLOURS))
         return cls(association, next(few, None))
+
+
+def _binned(values: Array) -> Categories:
+    edges = np.unique(np.sort(values)[:: max(5, len(values) // 200)])
+    return Categories(np.searchsorted(edges, values, "right"), [""] * (len(edges) + 1))
 
 
 def _squared_correlation(first: Array, second: Array) -> float:

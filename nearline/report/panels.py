@@ -76,7 +76,7 @@ def score_panels(comparison: Comparison, colours: dict[str, str], target: str) -
         Panel(
             f"Lead of {names[0]} over each other model",
             leads,
-            f"difference in {metric}, on the same folds",
+            f"mean difference in {metric} per fold",
             note="A 95% interval that crosses 0 is too close to call.",
             y_names=others,
         ),
@@ -101,14 +101,17 @@ def fit_panel(
 
 def model_panels(name: str, result: ModelResult, sample: Sample, colour: str) -> list[Panel]:
     panels, description = [_out_of_fold(result, sample, colour)], result.description
+    scale = f" of {result.transformed}" if result.transformed else ""
     if tuning := description.tuning:
         curve = partial(marks.tuning_curve, tuning=tuning, colour=colour)
         note = f"By {tuning.method}."
-        panels.append(Panel(f"error against {tuning.setting}", curve, tuning.setting, "RMSE", note))
+        panels.append(
+            Panel(f"error against {tuning.setting}", curve, tuning.setting, f"RMSE{scale}", note)
+        )
     if sample.classes is None:
-        panels += _coefficients(description, colour)
+        panels += _coefficients(description, colour, scale)
     if description.rows:
-        panels += _diagnostics(description, colour)
+        panels += _diagnostics(description, colour, scale)
     for panel in panels:
         panel.title = f"{name}: {panel.title}"
     return panels
@@ -123,7 +126,15 @@ def _out_of_fold(result: ModelResult, sample: Sample, colour: str) -> Panel:
         which = f"The {len(shown)} commonest classes. " if len(shown) < len(counts) else ""
         note = f"{which}Rows per repeat; shade: share of the class."
         draw = partial(marks.confusion, counts=counts[np.ix_(shown, shown)], colour=colour)
-        return Panel("confusion matrix, out of fold", draw, *axes, note, names, names)
+        return Panel(
+            "confusion matrix, out of fold",
+            draw,
+            *axes,
+            note,
+            names,
+            names,
+            2 if len(names) > 12 else 1,
+        )
     scored = np.flatnonzero(~np.isnan(predicted))
     rows = scored[shown_rows(len(scored))]
     draw = partial(marks.against_diagonal, x=sample.target[rows], y=predicted[rows], colour=colour)
@@ -131,7 +142,7 @@ def _out_of_fold(result: ModelResult, sample: Sample, colour: str) -> Panel:
     return Panel("predicted against actual, out of fold", draw, axes[1], axes[0], note)
 
 
-def _coefficients(description: Description, colour: str) -> list[Panel]:
+def _coefficients(description: Description, colour: str, scale: str) -> list[Panel]:
     effects = {
         row.term: np.array([row.estimate, row.ci_low, row.ci_high], float) * row.spread
         for row in description.coefficients
@@ -146,18 +157,25 @@ def _coefficients(description: Description, colour: str) -> list[Panel]:
         notes.append(f"With {100 - 100 * description.statistics['alpha']:g}% intervals.")
     draw = partial(marks.intervals, values=values, colours=[colour] * len(names), reference=0)
     return [
-        Panel("coefficients", draw, "coefficient × SD of term", note=" ".join(notes), y_names=names)
+        Panel(
+            f"coefficients{scale}",
+            draw,
+            "coefficient × SD of term",
+            note=" ".join(notes),
+            y_names=names,
+        )
     ]
 
 
-def _diagnostics(description: Description, colour: str) -> list[Panel]:
-    usable = np.isfinite(description.rows["studentised_residual"])
+def _diagnostics(description: Description, colour: str, scale: str) -> list[Panel]:
+    usable = np.isfinite(description.rows["cooks_distance"])
     if usable.sum() < 3:
         return []
-    fitted, residual, leverage, studentised, cook = (
+    fitted, residual, leverage, cook = (
         description.rows[key][usable]
-        for key in ("fitted", "residual", "leverage", "studentised_residual", "cooks_distance")
+        for key in ("fitted", "residual", "leverage", "cooks_distance")
     )
+    standardised = residual / (description.statistics["residual_std_error"] * np.sqrt(1 - leverage))
     # A sample would miss the very rows that these panels exist to show.
     rows = np.union1d(shown_rows(len(fitted)), np.argpartition(cook, -min(25, len(cook)))[-25:])
     note = sampling_note(len(rows), len(fitted), ", with the most influential")
@@ -166,29 +184,27 @@ def _diagnostics(description: Description, colour: str) -> list[Panel]:
     def against_fitted(title: str, values: Array, name: str) -> Panel:
         trend = np.array([(fitted[band].mean(), values[band].mean()) for band in bands]).T
         draw = partial(marks.with_trend, x=fitted[rows], y=values[rows], colour=colour, trend=trend)
-        return Panel(title, draw, "fitted value", name, note)
+        return Panel(title, draw, f"fitted value{scale}", name, note)
 
     n_rows, tail = len(fitted), np.arange(min(100, len(fitted)))
     ranks = np.unique([*tail, *np.linspace(0, n_rows - 1, 1000).astype(int), *(n_rows - 1 - tail)])
     normal = np.array([NormalDist().inv_cdf((rank + 0.5) / n_rows) for rank in ranks])
     quantiles = partial(
-        marks.against_diagonal, x=normal, y=np.sort(studentised)[ranks], colour=colour
+        marks.against_diagonal, x=normal, y=np.sort(standardised)[ranks], colour=colour
     )
 
-    df = description.statistics["df_residual"]
-    standardised = studentised * np.sqrt(df / (df - 1 + studentised**2))
     influence = partial(
         marks.leverage,
         x=leverage[rows],
         y=standardised[rows],
         colour=colour,
-        rank=description.statistics["rows"] - df,
+        rank=description.statistics["rows"] - description.statistics["df_residual"],
         distance=min(0.5, float(f"{cook.max() / 2:.1g}")),
     )
     quantile_note = sampling_note(len(ranks), n_rows, ", with both tails")
     return [
         against_fitted("residuals against fitted", residual, "residual"),
-        Panel("normal Q-Q", quantiles, "normal quantile", "studentised residual", quantile_note),
+        Panel("normal Q-Q", quantiles, "normal quantile", "standardised residual", quantile_note),
         against_fitted("scale-location", np.sqrt(np.abs(standardised)), "√|standardised residual|"),
         Panel("residuals against leverage", influence, "leverage", "standardised residual", note),
     ]

@@ -69,3 +69,21 @@ def label(name: str, room: float, size: float = 9.5) -> str:
         keep -= 1
         text = f"{whole[:keep]}…{whole[-keep:]}"
     return text
+
+
+def distinct_labels(names: list[str], room: float, size: float) -> list[str]:
+    """Where cutting makes names look alike, what they have in common goes first."""
+    labels = [label(name, room, size) for name in names]
+    for shared in {text for text in labels if labels.count(text) > 1}:
+        alike = [position for position, text in enumerate(labels) if text == shared]
+        start = max(0, _shared_start([names[i] for i in alike]) - 4)
+        end = max(0, _shared_start([names[i][::-1] for i in alike]) - 4)
+        for i in alike:
+            middle = names[i][start : len(names[i]) - end]
+            labels[i] = label(f"{'…' * bool(start)}{middle}{'…' * bool(end)}", room, size)
+    return labels
+
+
+def _shared_start(names: list[str]) -> int:
+    columns = enumerate(zip(*names, strict=False))
+    return next((at for at, letters in columns if len(set(letters)) > 1), min(map(len, names)))

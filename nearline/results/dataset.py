@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from nearline.core.frame import Array, Sample
-from nearline.core.settings import ReadSettings
+from nearline.core.settings import Reading
 from nearline.maths.folds import Folds
 
 
@@ -12,4 +12,4 @@ class Dataset:
     sample: Sample
     lines: Array  # of each row, in the user's file
     folds: Folds
-    reading: ReadSettings
+    reading: Reading

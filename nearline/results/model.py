@@ -70,6 +70,7 @@ class ModelResult:
     validation: Validation
     description: Description
     profile: Profile | None
+    transformed: str | None  # such as log(y): the scale of coefficients, residuals and tuning
 
 
 def class_scores(confusion: Array, classes: list[str]) -> dict[str, dict[str, float | None]]:

@@ -13,6 +13,7 @@ FORMAT_VERSION = 1
 RECOMPUTE = "Run `dvc repro --force` and commit the results."
 
 Metrics: TypeAlias = dict[str, dict[str, dict[str, float]]]  # model, cv or train, metric
+Outcome: TypeAlias = Literal["winner", "too_close", "no_better_than_baseline"]
 HIGHER_IS_BETTER = {"rmse": False, "mae": False, "r2": True, "accuracy": True}
 METRIC_LABELS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²", "accuracy": "accuracy"}
 
@@ -68,7 +69,7 @@ class Ranked:
 
 @dataclass
 class Difference:
-    """How much better the best model is than another: positive is better."""
+    """The mean lead per fold of the best model over another: positive is better."""
 
     best: str
     other: str
@@ -83,7 +84,7 @@ class Difference:
 class Comparison:
     """metrics/comparison.json"""
 
-    outcome: Literal["winner", "too_close", "no_better_than_baseline"]
+    outcome: Outcome
     winner: str | None
     verdict: str
     assumption: str

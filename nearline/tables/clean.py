@@ -10,7 +10,7 @@ from nearline.core.errors import NearlineError, listing
 from nearline.core.files import sha256_of
 from nearline.core.frame import BLANK, Array, Categories, Column, Dates, Frame, Sample
 from nearline.core.names import Names, fold_name
-from nearline.core.settings import CleanSettings, DataSettings, ReadSettings, SplitSettings
+from nearline.core.settings import CleanSettings, DataSettings, Reading, SplitSettings
 from nearline.maths.folds import occurrences, row_identities
 from nearline.maths.parallel import map_threads
 from nearline.results.dataset import Dataset
@@ -18,11 +18,11 @@ from nearline.results.tracked import DataSummary, SplitSummary
 from nearline.tables.columns import Typed, type_column
 from nearline.tables.identity import row_hashes
 from nearline.tables.labels import read_labels
+from nearline.tables.margins import drop_notes, drop_totals
 from nearline.tables.raw import RawTable
 from nearline.tables.read import read_table
 from nearline.tables.selection import Roles, reason_to_leave_out
 from nearline.tables.splitting import dependence_warnings, make_folds, time_values
-from nearline.tables.totals import ends_with_totals
 
 MAX_AUTO_LOSS = 0.05
 
@@ -59,15 +59,17 @@ def clean_table(
     table = read_table(path, data, wanted, lambda name: fold_name(name) in as_labels)
     roles = Roles.resolve(Names(table.columns), data, split)
 
-    rows_read, typed = len(table.lines), _type_columns(table, data, roles)
-    if has_totals := ends_with_totals(table, typed):
-        table.keep(np.arange(rows_read) < rows_read - 1)
+    rows_read = len(table.lines)
+    trimmed = {"note below the table": drop_notes(table, roles.target)}
+    typed = _type_columns(table, data, roles)
+    trimmed["row of totals"] = drop_totals(table, typed)
+    if trimmed["row of totals"]:
         typed = _type_columns(table, data, roles)
     table.columns.clear()
     pa.default_memory_pool().release_unused()  # or the table would be in memory twice
 
     rows = _Rows(len(table.lines))
-    rows.dropped |= {"row of totals": 1} if has_totals else {}
+    rows.dropped |= {reason: count for reason, count in trimmed.items() if count}
     columns = {name: one.column for name, one in typed.items()}
     _refuse_problems(typed, [roles.target, roles.time])
     target = _target(columns[roles.target], data, roles, rows)
@@ -92,6 +94,7 @@ def clean_table(
         reasons = listing(f"{name} ({reason})" for name, reason in left_out.items())
         raise NearlineError(f"no usable feature is left: {reasons}. List some in data.features.")
     _refuse_problems(typed, features)
+    table.require_unique([*features, roles.target, roles.group, roles.time])
     imputed = _handle_missing({name: columns[name] for name in features}, rows, cleaning)
 
     used = {name: _usable(typed[name], rows) for name in (*features, *dates)}
@@ -126,7 +129,7 @@ def clean_table(
             dependence_warnings(columns, roles),
         ),
     )
-    return Dataset(sample, table.lines[rows.kept], folds, _reading(data, typed)), summary
+    return Dataset(sample, table.lines[rows.kept], folds, _reading(data, table, typed)), summary
 
 
 def _type_columns(table: RawTable, data: DataSettings, roles: Roles) -> dict[str, Typed]:
@@ -210,13 +213,13 @@ def _group_codes(column: Column) -> Array:
     return np.unique(column.utc if isinstance(column, Dates) else column, return_inverse=True)[1]
 
 
-def _reading(data: DataSettings, typed: dict[str, Typed]) -> ReadSettings:
-    """How `predict` reads new rows. A few of them may not show the order of day and month."""
+def _reading(data: DataSettings, table: RawTable, typed: dict[str, Typed]) -> Reading:
     shown = {one.day_first for one in typed.values()} - {None}
-    return ReadSettings(
+    return Reading(
         columns=data.columns,
         missing_values=data.missing_values,
-        decimal=data.decimal,
+        decimal="," if table.decimal == "," else "." if table.decimal else "auto",
+        units={name: one.unit for name, one in typed.items() if one.unit},
         encoding=data.encoding,
         day_first=shown.pop() if len(shown) == 1 else data.day_first,
     )

@@ -22,6 +22,7 @@ class Typed:
     problem: str | None = None  # an error only if the column is used
     note: str | None = None
     day_first: bool | None = None  # as the column's own dates show
+    unit: str | None = None
 
 
 def type_column(table: RawTable, name: str, settings: ReadSettings) -> Typed:
@@ -29,9 +30,9 @@ def type_column(table: RawTable, name: str, settings: ReadSettings) -> Typed:
     numbers = None
     if not is_text(cells) or not _is_plainly_text(cells, table, settings):
         numbers = parse_numbers(cells, table.decimal, settings.missing_values)
-    if numbers and not numbers.is_mostly_text:
+    if numbers and not numbers.is_text:
         note = numbers.unit and f"{name}: read as numbers, without the unit {numbers.unit!r}."
-        return Typed(numbers.values, number_problem(table, name, numbers), note)
+        return Typed(numbers.values, number_problem(table, name, numbers), note, unit=numbers.unit)
     codes, texts, filled = _date_texts(cells, settings)
     if looks_like_dates(texts, np.bincount(codes) * filled):
         return _dates(table, name, settings, (codes, texts, filled))[0]
@@ -49,7 +50,7 @@ def _is_plainly_text(cells: Cells, table: RawTable, settings: ReadSettings) -> b
         return False
     sample = cells.take(from_numpy(np.linspace(0, len(cells) - 1, 2000).astype(np.int64)))
     numbers = parse_numbers(sample, table.decimal, settings.missing_values)
-    return numbers.unreadable is not None and bool(numbers.unreadable.mean() > 0.9)
+    return numbers.is_text and bool(np.isnan(numbers.values).mean() > 0.9)
 
 
 def ambiguity(table: RawTable, name: str, numbers: Numbers) -> str | None:

@@ -69,7 +69,7 @@ def parse_dates(
     wordy = np.isnat(local) & matches(clock, rf"{_NAMED}|^\d{{4}}-.* ?(?i:[ap]m)$")
     moments = pd.to_datetime(series[wordy], format="mixed", errors="coerce", utc=True)
     local[wordy] = moments.dt.tz_localize(None).to_numpy("datetime64[us]")
-    local[~filled] = np.datetime64("NaT")
+    local[~filled] = np.datetime64("NaT", "us")
     return Dates(local, local - _offsets(texts), problem), filled & np.isnat(local), shown
 
 

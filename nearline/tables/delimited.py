@@ -25,7 +25,7 @@ from nearline.tables.layout import (
     split_rows,
     squeezed,
 )
-from nearline.tables.numbers import MISSING_WORDS
+from nearline.tables.numbers import MISSING_WORDS, valid_marks
 from nearline.tables.raw import RawTable, collect
 
 _HEAD_BYTES = 2**24
@@ -60,7 +60,7 @@ def _read(
 ) -> tuple[RawTable, Layout]:
     with path.open(encoding=encoding, newline="") as file:
         head = [line.removeprefix("\ufeff") for line in islice(_bounded(file), SAMPLE_ROWS)]
-    separator = find_separator(head, settings.separator)
+    separator = find_separator(head, settings, wanted)
 
     def lines() -> Iterator[str]:
         with path.open(encoding=encoding, newline="") as file:
@@ -77,8 +77,11 @@ def _read(
         table = None  # Arrow takes a quote after a space for part of the text
     else:
         table = _read_regular(path, encoding, separator, layout, keep_text)
-    table = table or collect(split_rows(lines(), separator), layout)
-    _refuse_open_quotes(table, separator)
+    if table is None:
+        table = collect(split_rows(lines(), separator), layout)
+    else:
+        _drop_empty_lines(table, lines(), separator)
+    _refuse_open_quotes(table, layout, separator)
     return table, layout
 
 
@@ -141,20 +144,39 @@ def _read_regular(
     for cells in filter(is_text, read.columns):
         spans += to_numpy(pc.count_substring(cells, "\n"))
     lines = layout.body[0].line + np.cumsum(spans) - spans
-    table = RawTable.of(layout.names, read.columns[:width], lines, layout.decimal)
-    table.drop_empty_rows()
-    return table
+    return RawTable.of(layout.names, read.columns[:width], lines, layout.decimal)
 
 
-def _refuse_open_quotes(table: RawTable, separator: str) -> None:
+def _drop_empty_lines(table: RawTable, lines: Iterator[str], separator: str) -> None:
+    empty = table.empty_rows()
+    if len(table.columns) == 1:  # there, an empty line among the others is a missing value
+        empty &= np.logical_and.accumulate(empty[::-1])[::-1]
+    elif suspects := set(table.lines[empty].tolist()):
+        # Arrow reads a row of NA like an empty one, so the text decides.
+        numbered = enumerate(islice(lines, max(suspects)), 1)
+        blank = f'{separator}" \t\r\n\xa0'
+        empty &= np.isin(
+            table.lines, [n for n, line in numbered if n in suspects and not line.strip(blank)]
+        )
+    table.keep(~empty)
+
+
+def _refuse_open_quotes(table: RawTable, layout: Layout, separator: str) -> None:
     """A quote that is never closed swallows the following rows into one cell."""
-    width, code = len(table.columns), rf"\x{ord(separator):02x}"
-    whole_row = rf"\n([^\n{code}]*{code}){{{min(width - 1, 500)},}}[^\n]*"
+
+    def shape(cells: list[str]) -> list[bool]:
+        return [bool(valid_marks(cell.strip())) for cell in cells]
+
+    shapes = [shape(row.cells) for row in layout.body]
+    # Prose can have as many commas as a row, but rarely numbers in the same places.
+    needed = 1 if any(map(any, shapes)) else 3
     for name, cells in table.columns.items():
-        if is_text(cells) and width > 1 and to_mask(pc.match_substring(cells, "\n")).any():
-            swallowed = matches(cells, whole_row + (whole_row if width < 4 else ""))
-            if swallowed.any():
+        if not is_text(cells) or len(table.columns) == 1:
+            continue
+        for row in np.flatnonzero(to_mask(pc.match_substring(cells, "\n"))).tolist():
+            inner = cells[row].as_py().splitlines()[1:]
+            if sum(shape(line.split(separator)) in shapes for line in inner[:100]) >= needed:
                 raise NearlineError(
-                    f"line {table.lines[swallowed.argmax()]} opens a quote in column {name!r} that "
-                    "runs over the following rows. Close or remove that quote."
+                    f"line {table.lines[row]} opens a quote in column {name!r} that runs over the "
+                    "following rows. Close or remove that quote."
                 )

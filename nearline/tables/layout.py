@@ -58,27 +58,28 @@ def squeezed(lines: Iterable[str]) -> Iterator[str]:
     return (" ".join(line.split()) + "\n" for line in lines)
 
 
-def find_separator(lines: list[str], setting: str) -> str:
-    if setting != "auto":
-        return {"whitespace": WHITESPACE, "tab": "\t"}.get(setting, setting)
+def find_separator(lines: list[str], settings: ReadSettings, wanted: Sequence[str]) -> str:
+    if settings.separator != "auto":
+        return {"whitespace": WHITESPACE, "tab": "\t"}.get(settings.separator, settings.separator)
     if lines and (declared := re.fullmatch(r'"?sep=([ -~\t])"?\s*', lines[0])):
         return declared[1]
-    candidates: dict[str, tuple[bool, float, float]] = {}
+    candidates: dict[str, tuple[bool, bool, int, float]] = {}
     widths = {}
-    for separator in ("\t", ";", "|", ",", WHITESPACE):
+    for separator in (",", "\t", ";", "|", WHITESPACE):
         rows = list(split_rows(squeezed(lines) if separator == WHITESPACE else lines, separator))
         counts = Counter(len(row.cells) for row in rows)
         width = widths[separator] = max(counts, key=lambda size: (counts[size], size), default=1)
-        if width == 1 or (separator == WHITESPACE and width == widths["\t"]):
+        # Spaces also occur inside cells, so tabs that give the same columns come first.
+        if (width == 1 and separator != ",") or (separator == WHITESPACE and width == widths["\t"]):
             continue
         regular = [row.cells for row in rows if len(row.cells) == width]
         cells = [cell.strip() for row in regular[-20:] for cell in row[:50] if cell.strip()]
         numeric = sum(bool(valid_marks(cell)) for cell in cells) / max(1, len(cells))
-        # Spaces also occur inside cells, so they must explain a file clearly better.
-        explained = len(regular) - (separator == WHITESPACE) / 2
-        if len(rows) == len(regular) or sum(len(row.cells) > 1 for row in rows) * 2 > len(rows):
-            candidates[separator] = (numeric > 0, explained, numeric)
-    return max(candidates, key=candidates.__getitem__, default=",")
+        fits = width == len(settings.columns or []) or any(
+            names_found(row, wanted) and (len(row.cells) > 1) == (width > 1) for row in rows[:50]
+        )
+        candidates[separator] = (fits, width > 1, len(regular), numeric)
+    return max(candidates, key=candidates.__getitem__)
 
 
 def _filled(row: Row) -> int:
@@ -116,9 +117,7 @@ def find_layout(rows: list[Row], settings: ReadSettings, wanted: Sequence[str]) 
             min(_filled(top[at]), typical),
         ),
     )
-    found = names_found(rows[start], wanted)
-    has_header = found == len(wanted) or (found > 0 and not _has_number(rows[start]))
-    if settings.columns and not has_header:
+    if settings.columns and not _is_header(rows[start], rows[start + 1 :], wanted):
         start, names = _without_header(rows, settings.columns, wanted)
         body = rows[start:]
     else:
@@ -131,17 +130,31 @@ def find_layout(rows: list[Row], settings: ReadSettings, wanted: Sequence[str]) 
     return Layout(names, body, start, decimal)
 
 
+def _is_header(row: Row, below: list[Row], wanted: Sequence[str]) -> bool:
+    """A wanted name counts unless it recurs in its column, like the answer y under a target y."""
+    names = set(map(fold_name, wanted))
+    return any(
+        fold_name(tidy(cell)) in names
+        and all(other.cells[at : at + 1] != [cell] for other in below)
+        for at, cell in enumerate(row.cells)
+    )
+
+
 def _header_names(header: Row, body: list[Row], wanted: Sequence[str]) -> list[str]:
     names = [tidy(cell) for cell in header.cells[: _extent(header)]]
-    if not names_found(header, wanted) and 2 * sum(map(bool, map(valid_marks, names))) >= len(
-        names
-    ):
+    numbers = sum(bool(valid_marks(word)) for word in " ".join(names).split())
+    if not names_found(header, wanted) and 2 * numbers >= len(names):
         raise NearlineError(
             f"line {header.line} holds numbers, and no column named {wanted[0]!r}. If the file has "
-            "no header, name its columns in data.columns. Otherwise correct the name."
+            "no header, name its columns in data.columns. Otherwise correct the name, or set "
+            "data.separator."
         )
-    numbered = [row.cells[0].strip() for row in body[:3]] == ["1", "2", "3"]
-    if numbered and all(_extent(row) == len(header.cells) + 1 for row in body):
+    if names[0] == "#" and body and len(body[0].cells) == len(names) - 1:
+        del names[0]  # NumPy writes the header as a comment
+    names[0] = names[0].removeprefix("# ")
+    first = [row.cells[0].strip() for row in body]
+    numbered = all(map(str.isdecimal, first)) and sorted(set(first), key=int) == first
+    if len(body) > 2 and numbered and all(_extent(row) == len(header.cells) + 1 for row in body):
         names.insert(0, "")  # R's write.table leaves its row numbers out of the header
     return [name or f"{UNNAMED} {position}" for position, name in enumerate(names, 1)]
 
@@ -171,7 +184,12 @@ def _without_header(
     )
     first, *others = rows[start:]
     words = [cell for cell in first.cells if cell.strip() not in MISSING_WORDS]
-    if len(words) == width and not _has_number(first) and others and all(map(_has_number, others)):
+    all_words = len(words) == width and not _has_number(first) and all(map(_has_number, others))
+    stem = first.cells[0].rstrip("01")  # as in V1, V2, V3 and 0, 1, 2
+    counts_up = width > 2 and first.cells == [f"{stem}{at + bool(stem)}" for at in range(width)]
+    if others and (
+        all_words or (counts_up and not all(one.isdigit() for row in others for one in row.cells))
+    ):
         raise NearlineError(
             f"data.columns names the columns, but line {first.line} of the file is a header. "
             f"Set data.columns to null and use the file's own names.{iris_hint(names)}"

@@ -30,7 +30,8 @@ def _pattern(mark: str, thousands: str) -> str:
 _THOUSANDS = {".": ", '\N{RIGHT SINGLE QUOTATION MARK}", ",": ". '\N{RIGHT SINGLE QUOTATION MARK}"}
 _PATTERNS = {mark: _pattern(mark, thousands) for mark, thousands in _THOUSANDS.items()}
 _NUMBER = r"[0-9]([0-9.,' ]*[0-9])?"
-_UNIT = r"^(\p{Sc} ?#|# ?[\p{Sc}%‰]|# ?°[CF]?|# [\pL][\pL/0-9]{0,7}|#[a-z]{2,4}|#[gms]|[A-Z]{3} #)$"
+_UNIT = r"^(\p{Sc} ?#|[A-Z]{3} #|# ?[\p{Sc}%‰]|# ?[\pL°][\pL/.]{0,8}( \pL{1,6})?[23]?)$"
+_MANY = 20  # more different values than a set of labels usually has
 
 
 def valid_marks(cell: str) -> str:
@@ -57,26 +58,26 @@ class Numbers:
     unreadable: Array | None = None  # rows that hold neither a number nor a missing code
     ambiguous: Array | None = None  # rows whose value depends on the decimal mark
     unit: str | None = None
-
-    @property
-    def is_mostly_text(self) -> bool:
-        return self.unreadable is not None and bool(
-            self.unreadable.sum() > np.sum(~np.isnan(self.values))
-        )
+    is_text: bool = False  # rather than numbers with some stray words
 
 
-def parse_numbers(cells: Cells, decimal: str | None, missing_values: list[str]) -> Numbers:
-    """`decimal` decides only what the column itself leaves open."""
-    parsed = (
-        _parse_text(cells, decimal, missing_values) if is_text(cells) else Numbers(to_numpy(cells))
-    )
+def parse_numbers(
+    cells: Cells, decimal: str | None, missing_values: list[str], unit: str | None = None
+) -> Numbers:
+    """`decimal` decides only what the column leaves open. A `unit` of None is looked for."""
+    if is_text(cells):
+        parsed = _parse_text(cells, decimal, missing_values, unit)
+    else:
+        parsed = Numbers(to_numpy(cells))
     for code in missing_values:
         with suppress(ValueError):  # a word, which `_parse_text` has dealt with
             parsed.values[parsed.values == float(code.replace(",", "."))] = np.nan
     return parsed
 
 
-def _parse_text(cells: Cells, decimal: str | None, missing_values: list[str]) -> Numbers:
+def _parse_text(
+    cells: Cells, decimal: str | None, missing_values: list[str], unit: str | None
+) -> Numbers:
     cells = replaced(pc.utf8_trim_whitespace(cells), missing_pattern(missing_values), "nan")
     if decimal != "," or not matches(cells, r"\.").any():
         with suppress(pa.ArrowInvalid):
@@ -88,8 +89,10 @@ def _parse_text(cells: Cells, decimal: str | None, missing_values: list[str]) ->
     rows = np.bincount(codes)
     filled = ~matches(texts, "^nan$")
     if not matches(texts, r"\pN|(?i)inf").any():
-        return Numbers(np.full(len(codes), np.nan), filled[codes])
-    texts, unit = _without_unit(_plain_signs(texts), rows * filled)
+        return Numbers(np.full(len(codes), np.nan), filled[codes], is_text=bool(filled.any()))
+    texts = _plain_signs(texts)
+    if unit := _shared_unit(texts, rows * filled) if unit is None else unit:
+        texts = pc.utf8_trim_whitespace(pc.replace_substring(texts, unit, "", max_replacements=1))
     valid = {mark: matches(texts, pattern) for mark, pattern in _PATTERNS.items()}
     support = {mark: int(rows[mask].sum()) for mark, mask in valid.items()}
     undecided = support["."] == support[","]
@@ -101,24 +104,35 @@ def _parse_text(cells: Cells, decimal: str | None, missing_values: list[str]) ->
     values = np.full(len(texts), np.nan)
     values[usable] = to_numpy(digits.cast(pa.float64()))
     ambiguous = (usable & matches(texts, ","))[codes] if undecided and not decimal else None
-    return Numbers(values[codes], (filled & ~usable)[codes], ambiguous, unit)
+    words = filled & ~usable
+    verdict = _is_text(texts, rows, words, values)
+    return Numbers(values[codes], words[codes], ambiguous, unit or None, verdict)
+
+
+def _is_text(texts: Cells, rows: Array, words: Array, values: Array) -> bool:
+    """Judged on the distinct cells, given how many rows hold each and which are no numbers."""
+    numeric = ~np.isnan(values)
+    if rows[words].sum() > rows[numeric].sum():
+        return not (words.sum() <= 3 and numeric.sum() >= 8)  # such as "unknown" in most rows
+    # Whole numbers among many codes like "PC 17599" are codes too.
+    codes = np.sum(words & matches(texts, r"^\pL")) if words.sum() > _MANY else 0
+    return bool(codes > _MANY and (values[numeric] % 1 == 0).all())
 
 
 def _plain_signs(texts: Cells) -> Cells:
     """Full-width digits, typographic minus signs and accountants' negatives, made plain."""
-    texts = pc.utf8_normalize(replaced(texts, r"\p{No}", "x"), "NFKC")  # 10² must not become 102
+    texts = pc.utf8_normalize(
+        replaced(texts, r"(^|[\d ])\p{No}", r"\1?"), "NFKC"
+    )  # 10² must not become 102
     texts = replaced(texts, "[\N{MINUS SIGN}\N{EN DASH}]", "-")
     return replaced(texts, r"^\((.*\d.*)\)$|^(.*\d)-$", r"-\1\2")
 
 
-def _without_unit(texts: Cells, rows: Array) -> tuple[Cells, str | None]:
-    """Strip a unit that most rows share. Rows without it become unreadable."""
-    shapes = replaced(texts, rf"^[+-]?([^0-9-]*)-?{_NUMBER}", r"\1#")
-    codes, forms = distinct(shapes)
+def _shared_unit(texts: Cells, rows: Array) -> str | None:
+    """A unit that every row has, or that most have in a column too varied to be labels."""
+    codes, shapes = distinct(replaced(texts, rf"^[+-]?([^0-9-]*)-?{_NUMBER}", r"\1#"))
     counts = np.bincount(codes, rows)
-    common = int(counts.argmax())
-    if 2 * counts[common] <= counts.sum() or not matches(forms, _UNIT)[common]:
-        return texts, None
-    unit = forms[common].as_py().replace("#", "").strip()
-    bare = pc.utf8_trim_whitespace(pc.replace_substring(texts, unit, ""))
-    return pc.if_else(pa.array(codes == common), bare, "#"), unit
+    common, share = int(counts.argmax()), counts.max() / counts.sum()
+    if matches(shapes, _UNIT)[common] and (share == 1 or (share > 0.5 and len(texts) > _MANY)):
+        return str(shapes[common].as_py().replace("#", "").strip())
+    return None

@@ -22,14 +22,26 @@ class RawTable:
     lines: Array  # where each row starts in the file
     decimal: str | None
     notes: list[str] = field(default_factory=list)
+    repeated: dict[str, str] = field(default_factory=dict)  # columns that shared a name, and it
 
     @classmethod
     def of(
         cls, names: list[str], columns: list[Cells], lines: Array, decimal: str | None
     ) -> "RawTable":
-        if repeated := [name for name, count in Counter(names).items() if count > 1]:
-            raise NearlineError(f"two columns are named {repeated[0]!r}. Rename or delete one.")
-        return cls("", dict(zip(names, columns, strict=True)), lines, decimal)
+        table, counts, seen = cls("", {}, lines, decimal), Counter(names), Counter[str]()
+        for name, cells in zip(names, columns, strict=True):
+            seen[name] += 1
+            own = f"{name} ({seen[name]})" if seen[name] > 1 else name
+            table.columns[own] = cells
+            if counts[name] > 1:
+                table.repeated[own] = name
+        return table
+
+    def require_unique(self, used: Iterable[str | None]) -> None:
+        for name in filter(self.repeated.__contains__, filter(None, used)):
+            raise NearlineError(
+                f"{self.source}: two columns are named {self.repeated[name]!r}. Rename one."
+            )
 
     def keep(self, rows: Array) -> None:
         if rows.all():
@@ -40,12 +52,12 @@ class RawTable:
             self.columns[name] = cells[:count] if mask is None else cells.filter(mask)
         self.lines = self.lines[rows]
 
-    def drop_empty_rows(self) -> None:
+    def empty_rows(self) -> Array:
         empty = np.ones(len(self.lines), bool)
         for cells in self.columns.values():
             if empty.any():
                 empty &= is_blank(cells)
-        self.keep(~empty)
+        return empty
 
     def locate(self, name: str, row: int) -> str:
         """The start of a message about one cell."""
@@ -69,8 +81,7 @@ def collect(rows: Iterable[Row], layout: Layout) -> RawTable:
                 line, cells = footer[0] if footer else row
                 raise NearlineError(
                     f"line {line} has {counted(len(cells), 'field')}, but the table has {width} "
-                    "columns. Correct or delete that line, and put quotes around text that holds "
-                    "the separator. If the separator was misjudged, set data.separator."
+                    f"columns. {_remedy(line, len(cells), layout)}"
                 )
             else:
                 yield row
@@ -88,3 +99,12 @@ def collect(rows: Iterable[Row], layout: Layout) -> RawTable:
     if footer:
         table.notes.append(f"Skipped {counted(len(footer), 'line')} of notes below the table.")
     return table
+
+
+def _remedy(line: int, fields: int, layout: Layout) -> str:
+    if line == layout.body[0].line and fields > len(layout.names):
+        return "Give every column a name in the header, row names too, or clear the extra cells."
+    return (
+        "Correct or delete that line. In a text file, put quotes around text that holds the "
+        "separator, or set data.separator if that was misjudged."
+    )

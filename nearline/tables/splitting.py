@@ -77,6 +77,13 @@ def dependence_warnings(columns: dict[str, Column], roles: Roles) -> list[str]:
                 f"{name} looks like an identifier that repeats, which the folds ignore. To judge "
                 f"predictions for a new {name}, set split.group: {name}."
             )
+    advice = " ".join(warnings)
+    if (
+        warnings
+        and (roles.time or "split.time" in advice)
+        and (roles.group or "split.group" in advice)
+    ):
+        warnings.append("Use split.group or split.time, not both, if groups recur throughout time.")
     return warnings
 
 

@@ -21,7 +21,13 @@ def assess(model: Model[Any], sample: Sample, folds: Folds) -> ModelResult:
 
     in_sample = model.fit_sample(sample).predict_frame(sample.frame)
     validation = validate(sample, folds, predictor, in_sample)
-    return ModelResult(model.kind, validation, model.describe(sample), _profile(model, sample))
+    return ModelResult(
+        model.kind,
+        validation,
+        model.describe(sample),
+        _profile(model, sample),
+        model.target_transform and model.response,
+    )
 
 
 def _profile(model: Model[Any], sample: Sample) -> Profile | None:

@@ -39,7 +39,11 @@ def evaluate(dataset: Dataset, results: dict[str, ModelResult], split: SplitSumm
 
 
 def _figures(result: ModelResult, classes: list[str] | None) -> dict[str, Any]:
-    figures = {"kind": result.kind, **result.description.statistics}
+    figures = {
+        "kind": result.kind,
+        "transformed": result.transformed,
+        **result.description.statistics,
+    }
     if classes is not None and (confusion := result.validation.confusion) is not None:
         figures["classes"] = class_scores(confusion, classes)
         figures["confusion_matrix"] = confusion

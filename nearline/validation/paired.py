@@ -48,12 +48,8 @@ def score(scores: dict[str, list[float]], metric: str, folds: FoldScores) -> Est
 def difference(
     first: dict[str, list[float]], second: dict[str, list[float]], metric: str, folds: FoldScores
 ) -> Estimate:
-    """The first model's pooled score less the second's, on the same folds."""
-    if metric == "accuracy":
-        return _mean(np.subtract(first[metric], second[metric]), folds)
-    # Squared errors add up over folds, and both other metrics are functions of their mean.
-    squared = _mean(np.square(first["rmse"]) - np.square(second["rmse"]), folds)
+    """The first model's score less the second's, averaged over the same folds."""
     if metric == "r2":
-        return squared.times(-1 / folds.target_variance)
-    both = score(first, metric, folds).value + score(second, metric, folds).value
-    return squared.times(1 / both if both else 0)
+        squared = np.square(second["rmse"]) - np.square(first["rmse"])
+        return _mean(squared / folds.target_variance, folds)
+    return _mean(np.subtract(first[metric], second[metric]), folds)

@@ -1,9 +1,9 @@
 """Ranking the models, and saying in plain words how sure the ranking is."""
 
-from dataclasses import replace
 from math import comb
 
 from nearline.core.errors import listing
+from nearline.core.files import rounded
 from nearline.core.settings import BASELINE
 from nearline.core.text import number
 from nearline.results.tracked import (
@@ -12,6 +12,7 @@ from nearline.results.tracked import (
     Comparison,
     Difference,
     FoldScores,
+    Outcome,
     Ranked,
     SplitSummary,
 )
@@ -26,55 +27,58 @@ def compare(folds: FoldScores, split: SplitSummary) -> Comparison:
     pooled = {name: paired.score(scores[name], metric, folds) for name in scores}
     best, *others = order = sorted(
         scores,
-        key=lambda name: (-better * float(f"{pooled[name].value:.9g}"), name != BASELINE, name),
+        key=lambda name: (-better * rounded(pooled[name].value), name != BASELINE, name),
     )
-    differences = {}
-    for other in others:
-        gain = paired.difference(scores[best], scores[other], metric, folds).times(better)
-        differences[other] = Difference(best, other, *gain, gain.p < ALPHA / comb(len(order), 2))
 
-    ranking = [Ranked(name, *pooled[name][:3]) for name in order]
-    undecided = Comparison(
-        "no_better_than_baseline",
-        None,
-        "",
+    def lead(first: str, second: str) -> paired.Estimate:
+        return paired.difference(scores[first], scores[second], metric, folds).times(better)
+
+    def beats(first: str, second: str, claims: int = 1) -> bool:
+        """With Bonferroni's correction for the number of such claims."""
+        gain = lead(first, second)
+        return gain.value > 0 and gain.p < ALPHA / claims
+
+    def figures(first: str, second: str) -> str:
+        gain, (one, two) = lead(first, second), (pooled[name].value for name in (first, second))
+        return (
+            f"The cross-validated {METRIC_LABELS[metric]} is {number(one)} for {first} and "
+            f"{number(two)} for {second}: a mean lead per fold of {number(gain.value, 3)} "
+            f"(95% interval {number(gain.low, 3)} to {number(gain.high, 3)})."
+        )
+
+    clear = [name for name in others if beats(best, name, comb(len(order), 2))]
+    close = [name for name in others if not beats(best, name)]
+    useful = [name for name in order if beats(name, BASELINE, len(others))]
+    outcome: Outcome
+    # Beating every other model is one claim, so its tests need no correction.
+    if best != BASELINE and not close:
+        outcome, verdict = "winner", f"{best} predicts best. {figures(best, others[0])}"
+    elif best != BASELINE and useful:
+        beaten = [name for name in clear if name != BASELINE] if useful[0] == best else []
+        outcome = "too_close"
+        verdict = (
+            f"Too close to call between {listing([best, *close[:-1]])} and {close[-1]}. "
+            f"{figures(best, close[0])} {useful[0]} does beat "
+            f"{listing(beaten)}{' and ' * bool(beaten)}the baseline."
+        )
+    else:
+        guess = "the commonest class" if metric == "accuracy" else "the mean"
+        outcome = "no_better_than_baseline"
+        verdict = (
+            f"As far as these rows can show, the models are no better than the baseline, which "
+            f"always predicts {guess}. {figures(best, others[0] if best == BASELINE else BASELINE)}"
+        )
+        if beats(best, BASELINE):
+            verdict += f" As the best of {len(others)} models, it needs a clearer lead than that."
+    return Comparison(
+        outcome,
+        best if outcome == "winner" else None,
+        verdict,
         _assumption(split),
         split.warnings,
         metric,
-        ranking,
-        list(differences.values()),
-    )
-    label = f"cross-validated {METRIC_LABELS[metric]}"
-    close = [other for other in others if differences[other].p >= ALPHA]
-    # Beating every other model is one claim, so its tests need no correction.
-    if best != BASELINE and not close:
-        verdict = (
-            f"{best} predicts best. {_lead(differences[others[0]], ranking[0], pooled, label)}"
-        )
-        return replace(undecided, outcome="winner", winner=best, verdict=verdict)
-    if best != BASELINE and differences[BASELINE].p < ALPHA / len(others):
-        beaten = [name for name in others if differences[name].clear and name != BASELINE]
-        verdict = (
-            f"Too close to call between {listing([best, *close[:-1]])} and {close[-1]}. "
-            f"{_lead(differences[close[0]], ranking[0], pooled, label)} "
-            f"{best} does beat {listing(beaten)}{' and ' * bool(beaten)}the baseline."
-        )
-        return replace(undecided, outcome="too_close", verdict=verdict)
-    guess = "the commonest class" if metric == "accuracy" else "the mean"
-    nearest = differences[others[0] if best == BASELINE else BASELINE]
-    verdict = (
-        f"The models are no better than the baseline, which always predicts {guess}, "
-        f"as far as these rows can show. {_lead(nearest, ranking[0], pooled, label)}"
-    )
-    return replace(undecided, verdict=verdict)
-
-
-def _lead(lead: Difference, best: Ranked, pooled: dict[str, paired.Estimate], label: str) -> str:
-    return (
-        f"The {label} is {number(best.score)} for {lead.best} and "
-        f"{number(pooled[lead.other].value)} for {lead.other}: a lead of "
-        f"{number(lead.difference, 3)} (95% interval {number(lead.ci_low, 3)} to "
-        f"{number(lead.ci_high, 3)})."
+        [Ranked(name, *pooled[name][:3]) for name in order],
+        [Difference(best, name, *lead(best, name), name in clear) for name in others],
     )
 
 
