@@ -78,7 +78,7 @@ def judge(base: str, old: Snapshot, new: Snapshot) -> Judgement:
             if metric not in after:
                 continue
             check = _check(model, metric, before.get(metric), after[metric], tolerance, limit)
-            if judgement.like_for_like and before and metric != "mae":
+            if judgement.like_for_like and check.change and metric != "mae":
                 scores = new.folds.scores[model], old.folds.scores[model]
                 change = paired.difference(*scores, metric, new.folds)
                 unit = before[metric] if is_relative(metric) else 1

@@ -10,7 +10,7 @@ from nearline.core.settings import BASELINE
 from nearline.report import marks
 from nearline.report.canvas import Panel
 from nearline.report.overview import Overview, sampling_note, shown_rows
-from nearline.report.style import GREY, label
+from nearline.report.style import GREY, distinct_labels, label
 from nearline.results.model import Description, ModelResult, Profile
 from nearline.results.tracked import HIGHER_IS_BETTER, METRIC_LABELS, Comparison
 
@@ -22,13 +22,13 @@ def data_panels(sample: Sample, overview: Overview) -> list[Panel]:
     rows = shown_rows(len(sample.target))
     by = overview.colour_by and overview.colour_by[rows]
     target = sample.target if sample.classes is None else Categories(sample.target, sample.classes)
-    panels = []
-    for name in list(overview.association)[:4]:
+    panels, main = [], list(overview.association)[:4]
+    for name, short in zip(main, distinct_labels(main, 1.8, 9.5), strict=True):
         feature = sample.frame.categories.get(name) or sample.frame.number(name)
         (x, x_names), (y, y_names) = _axis(feature[rows], 1), _axis(target[rows], 2)
         draw = partial(marks.points, x=x, y=y, colour=GREY, by=by)
         note = sampling_note(len(rows), len(sample.target))
-        title = f"{label(sample.target_name, 1.5)} against {label(name, 1.8)}"
+        title = f"{label(sample.target_name, 1.5)} against {short}"
         panels.append(Panel(title, draw, name, sample.target_name, note, x_names, y_names))
     return panels
 

@@ -74,13 +74,22 @@ def label(name: str, room: float, size: float = 9.5) -> str:
 def distinct_labels(names: list[str], room: float, size: float) -> list[str]:
     """Where cutting makes names look alike, what they have in common goes first."""
     labels = [label(name, room, size) for name in names]
-    for shared in {text for text in labels if labels.count(text) > 1}:
-        alike = [position for position, text in enumerate(labels) if text == shared]
-        start = max(0, _shared_start([names[i] for i in alike]) - 4)
-        end = max(0, _shared_start([names[i][::-1] for i in alike]) - 4)
-        for i in alike:
-            middle = names[i][start : len(names[i]) - end]
-            labels[i] = label(f"{'…' * bool(start)}{middle}{'…' * bool(end)}", room, size)
+    for stem in {
+        name[:6] for name, text in zip(names, labels, strict=True) if labels.count(text) > 1
+    }:
+        alike = {at: name for at, name in enumerate(names) if name.startswith(stem)}
+        start = _shared_start(list(alike.values()))
+        end = _shared_start([name[::-1] for name in alike.values()])
+        for context in range(16, -1, -1):
+            before, after = max(0, start - context), max(0, end - context // 2)
+            cores = {
+                at: f"{'…' * bool(before)}{name[before : len(name) - after]}{'…' * bool(after)}"
+                for at, name in alike.items()
+            }
+            if all(inches(core, size) <= room for core in cores.values()):
+                break
+        for at, core in cores.items():
+            labels[at] = label(core, room, size)
     return labels
 
 
