@@ -57,7 +57,7 @@ def predict_table(model: Model[Any], table: RawTable, settings: Reading) -> Batc
     usable = np.flatnonzero(~marks.rows["refused"])
     outputs = {}
     for name, values in _outputs(model, frame.take(usable), len(usable) > 0).items():
-        outputs[name] = np.full(n_rows, "" if values.dtype.kind == "U" else np.nan, values.dtype)
+        outputs[name] = np.full(n_rows, "" if values.dtype == object else np.nan, values.dtype)
         outputs[name][usable] = values
     return Batch(
         outputs,
@@ -77,7 +77,7 @@ def _outputs(model: Model[Any], frame: Frame, any_rows: bool) -> dict[str, Array
         by_class = {
             f"{measure}_{name}": column for name, column in zip(classes, values.T, strict=True)
         }
-        return {"prediction": np.array(classes)[labels], **by_class}
+        return {"prediction": np.array(classes, object)[labels], **by_class}
     outputs = {"prediction": values[:, 0]}
     if interval := model.interval(frame, "prediction"):
         outputs["prediction_low"], outputs["prediction_high"] = interval[0].T

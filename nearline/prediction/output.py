@@ -10,15 +10,15 @@ import pyarrow.csv
 from nearline.core.files import FORMULA_START, PLAIN_NUMBER, as_spreadsheet_text
 from nearline.maths.parallel import map_threads, row_blocks
 from nearline.prediction.batch import Batch
-from nearline.tables.arrow import Cells, matches, replaced
+from nearline.tables.arrow import Cells, from_numpy, is_text, matches, replaced
 from nearline.tables.raw import RawTable
 
 
 def write_table(file: BinaryIO, batch: Batch, table: RawTable) -> None:
-    notes = np.full(len(table.lines), None, object)
+    notes = np.full(len(table.lines), "", object)
     notes[list(batch.notes)] = list(batch.notes.values())
-    columns = {name: pa.array(values, from_pandas=True) for name, values in batch.columns.items()}
-    columns["note"] = pa.array(notes, pa.string())
+    columns = {name: from_numpy(values) for name, values in batch.columns.items()}
+    columns["note"] = from_numpy(notes)
     inputs = {}
     for name, cells in table.columns.items():
         while name in columns or name in inputs:
@@ -38,10 +38,7 @@ def write_table(file: BinaryIO, batch: Batch, table: RawTable) -> None:
 
 
 def _as_spreadsheet_text(cells: Cells) -> Cells:
-    if not pa.types.is_string(cells.type):
+    if not is_text(cells) or not (risky := matches(cells, FORMULA_START)).any():
         return cells
-    filled = pc.fill_null(cells, "")
-    risky = matches(filled, FORMULA_START)
-    if risky.any():
-        risky[risky] = ~matches(filled.filter(risky), PLAIN_NUMBER)
-    return pc.if_else(risky, replaced(cells, r"(?s)^(.)", r"'\1"), cells) if risky.any() else cells
+    risky &= ~matches(cells, PLAIN_NUMBER)
+    return pc.if_else(from_numpy(risky), replaced(cells, r"(?s)^(.)", r"'\1"), cells)

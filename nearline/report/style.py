@@ -72,12 +72,12 @@ def label(name: str, room: float, size: float = 9.5) -> str:
 
 
 def distinct_labels(names: list[str], room: float, size: float) -> list[str]:
-    """Where cutting makes names look alike, what they have in common goes first."""
+    """Names that are alike and too long lose what they have in common first."""
     labels = [label(name, room, size) for name in names]
-    for stem in {
-        name[:6] for name, text in zip(names, labels, strict=True) if labels.count(text) > 1
-    }:
+    for stem in {name[:6] for name, text in zip(names, labels, strict=True) if "…" in text}:
         alike = {at: name for at, name in enumerate(names) if name.startswith(stem)}
+        if len(alike) == 1:
+            continue
         start = _shared_start(list(alike.values()))
         end = _shared_start([name[::-1] for name in alike.values()])
         for context in range(16, -1, -1):

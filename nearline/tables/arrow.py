@@ -26,7 +26,12 @@ def to_numpy(cells: Cells) -> Array:
 
 
 def from_numpy(values: Array) -> Cells:
-    """Numbers or flags, with null for NaN. `pa.array` too would load pandas."""
+    """Numbers, flags or texts, with null for NaN. `pa.array` too would load pandas."""
+    if values.dtype.kind == "O":
+        texts = [text.encode() for text in values]
+        ends = np.cumsum([0, *map(len, texts)], dtype=np.int64)
+        buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(texts))]
+        return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
     if values.dtype == bool:
         return from_numpy(values.view(np.uint8)).cast(pa.bool_())
     present = np.packbits(~np.isnan(values), bitorder="little")

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from nearline.core.errors import NearlineError, listing
 from nearline.core.files import sha256_of
-from nearline.core.frame import BLANK, Array, Categories, Column, Dates, Frame, Sample
+from nearline.core.frame import Array, Categories, Column, Dates, Frame, Sample
 from nearline.core.names import Names, fold_name
 from nearline.core.settings import CleanSettings, DataSettings, Reading, SplitSettings
 from nearline.maths.folds import occurrences, row_identities
@@ -21,58 +21,18 @@ from nearline.tables.labels import read_labels
 from nearline.tables.margins import drop_notes, drop_totals
 from nearline.tables.raw import RawTable
 from nearline.tables.read import read_table
+from nearline.tables.rows import KeptRows, handle_missing, usable_target
 from nearline.tables.selection import Roles, reason_to_leave_out
 from nearline.tables.splitting import dependence_warnings, make_folds, time_values
-
-MAX_AUTO_LOSS = 0.05
-
-
-class _Rows:
-    """The rows still in use, and why the others went."""
-
-    def __init__(self, count: int) -> None:
-        self.kept = np.ones(count, bool)
-        self.dropped: dict[str, int] = {}
-
-    def drop(self, mask: Array, reason: str) -> None:
-        if count := int(np.count_nonzero(mask & self.kept)):
-            self.dropped[reason] = count
-            self.kept &= ~mask
-        if not self.kept.any():
-            losses = listing(f"{reason} ({count:,})" for reason, count in self.dropped.items())
-            raise NearlineError(
-                f"no rows are left: {losses}. Check data.target and data.missing_values, "
-                "or set clean.missing to median."
-            )
-
-    def of(self, column: Column) -> Column:
-        return column if self.kept.all() else column[self.kept]
 
 
 def clean_table(
     data: DataSettings, cleaning: CleanSettings, split: SplitSettings
 ) -> tuple[Dataset, DataSummary]:
-    path = Path(data.path)
-    labelled = [*data.categorical, split.group or "", data.target * (data.task == "classification")]
-    as_labels = {fold_name(name) for name in labelled if name}
-    wanted = [data.target, *(data.features or [])]
-    table = read_table(path, data, wanted, lambda name: fold_name(name) in as_labels)
-    roles = Roles.resolve(Names(table.columns), data, split)
-
-    rows_read = len(table.lines)
-    trimmed = {"note below the table": drop_notes(table, roles.target)}
-    typed = _type_columns(table, data, roles)
-    trimmed["row of totals"] = drop_totals(table, typed)
-    if trimmed["row of totals"]:
-        typed = _type_columns(table, data, roles)
-    table.columns.clear()
-    pa.default_memory_pool().release_unused()  # or the table would be in memory twice
-
-    rows = _Rows(len(table.lines))
-    rows.dropped |= {reason: count for reason, count in trimmed.items() if count}
+    table, roles, typed, rows = _load(data, split)
     columns = {name: one.column for name, one in typed.items()}
     _refuse_problems(typed, [roles.target, roles.time])
-    target = _target(columns[roles.target], data, roles, rows)
+    target = usable_target(columns[roles.target], data, roles, rows)
     times = None if roles.time is None else time_values(roles.time, columns[roles.time])
     if times is not None:
         rows.drop(np.isnan(times), "missing time")
@@ -95,7 +55,7 @@ def clean_table(
         raise NearlineError(f"no usable feature is left: {reasons}. List some in data.features.")
     _refuse_problems(typed, features)
     table.require_unique([*features, roles.target, roles.group, roles.time])
-    imputed = _handle_missing({name: columns[name] for name in features}, rows, cleaning)
+    imputed = handle_missing({name: columns[name] for name in features}, rows, cleaning)
 
     used = {name: _usable(typed[name], rows) for name in (*features, *dates)}
     sample = _sample(used, rows.of(target), roles.target, int(rows.kept.sum()))
@@ -108,11 +68,11 @@ def clean_table(
     identities = row_identities(hashes[rows.kept])
     folds = make_folds(sample, identities, split)
     summary = DataSummary(
-        file=path.name,
-        sha256=sha256_of(path),
+        file=Path(data.path).name,
+        sha256=sha256_of(Path(data.path)),
         target=roles.target,
         task="regression" if sample.classes is None else "classification",
-        rows_read=rows_read,
+        rows_read=len(identities) + sum(rows.dropped.values()),
         rows_used=len(identities),
         features=features,
         dropped_rows=rows.dropped,
@@ -130,6 +90,29 @@ def clean_table(
         ),
     )
     return Dataset(sample, table.lines[rows.kept], folds, _reading(data, table, typed)), summary
+
+
+def _load(
+    data: DataSettings, split: SplitSettings
+) -> tuple[RawTable, Roles, dict[str, Typed], KeptRows]:
+    """Read the file and type its columns, without any notes or totals."""
+    labelled = [*data.categorical, split.group or "", data.target * (data.task == "classification")]
+    as_labels = {fold_name(name) for name in labelled if name}
+    wanted = [data.target, *(data.features or [])]
+    table = read_table(Path(data.path), data, wanted, lambda name: fold_name(name) in as_labels)
+    roles = Roles.resolve(Names(table.columns), data, split)
+
+    trimmed = {"note below the table": drop_notes(table, roles.target)}
+    typed = _type_columns(table, data, roles)
+    trimmed["row of totals"] = drop_totals(table, typed)
+    if trimmed["row of totals"]:
+        typed = _type_columns(table, data, roles)
+    table.columns.clear()
+    pa.default_memory_pool().release_unused()  # or the table would be in memory twice
+
+    rows = KeptRows(len(table.lines))
+    rows.dropped |= {reason: count for reason, count in trimmed.items() if count}
+    return table, roles, typed, rows
 
 
 def _type_columns(table: RawTable, data: DataSettings, roles: Roles) -> dict[str, Typed]:
@@ -151,48 +134,7 @@ def _refuse_problems(typed: dict[str, Typed], names: Iterable[str | None]) -> No
             raise NearlineError(problem)
 
 
-def _target(column: Column, data: DataSettings, roles: Roles, rows: _Rows) -> Column:
-    """The target column, after dropping the rows without one."""
-    if isinstance(column, Dates):
-        raise NearlineError(
-            f"data.target: {roles.target!r} holds dates. Choose numbers or classes."
-        )
-    if isinstance(column, Categories):
-        # NA is a missing class, except among other two-letter codes, where it is Namibia.
-        named = set(column.levels) - {BLANK, "NA"}
-        codes = all(len(level) == 2 and level.isupper() for level in named)
-        absent = [BLANK] if codes else [BLANK, "NA", "N/A", "#N/A", "NaN", "nan", "?"]
-        missing = column.codes_in(absent) >= 0
-        if data.task != "regression":
-            rows.drop(missing, "missing target")
-            return column
-        if not named <= {"true", "false"}:
-            raise NearlineError(
-                f"data.task is regression, but the target {roles.target!r} holds text such as "
-                f"{min(named)!r}. Set it to auto, or choose a numeric target."
-            )
-        column = np.where(missing, np.nan, column.codes_in(["true"]) == 0)
-    rows.drop(np.isnan(column), "missing target")
-    return column
-
-
-def _handle_missing(
-    features: dict[str, Column], rows: _Rows, cleaning: CleanSettings
-) -> dict[str, int]:
-    """Drop the incomplete rows, or else return how many cells of each column need a median."""
-    counts, incomplete = {}, np.zeros(len(rows.kept), bool)
-    for name, column in features.items():
-        if isinstance(column, np.ndarray) and (missing := np.isnan(column) & rows.kept).any():
-            counts[name] = int(missing.sum())
-            incomplete |= missing
-    few = incomplete.sum() <= MAX_AUTO_LOSS * rows.kept.sum()
-    if cleaning.missing == "drop" or (cleaning.missing == "auto" and few):
-        rows.drop(incomplete, "missing a numeric feature")
-        return {}
-    return counts
-
-
-def _usable(typed: Typed, rows: _Rows) -> Column:
+def _usable(typed: Typed, rows: KeptRows) -> Column:
     column = rows.of(typed.column)
     if isinstance(column, Dates):
         column.problem = column.problem or typed.problem
