@@ -225,7 +225,7 @@ def test_published_tables_give_the_results_of_r(reference):
     [
         ("", "{i} {j},58", {"columns": ["x", "y"]}, (1, 1.58)),
         ("x,g,y", "{i} months,N,{j} kg", {}, (1, 1)),
-        ("x;y", "{i},5 €;{i}50.000,5 €", {}, (1.5, 150000.5)),
+        ("x;y", "{i},5 €;1{j}0.000,5 €", {}, (1.5, 110000.5)),
         ("x;y", "{i},4%;{j},2%", {}, (1.4, 1.2)),
         ("", "{i},y,{j}.5", {"columns": ["x", "g", "y"]}, (1, 1.5)),
         ("x,Notes,Notes,y", "{i},a,b,{j}", {"features": ["x"]}, (1, 1)),
@@ -242,3 +242,14 @@ def test_every_row_with_content_is_counted(load):
     rows = "".join(f"{2**i},{2**i * 8}\n" for i in range(16))
     _, summary = load(f"x,y\nNA,NA\n\n,\n{rows}")
     assert (summary.rows_read, summary.dropped_rows) == (17, {"missing target": 1})
+
+
+def test_a_cell_merged_downwards_counts_for_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["region", "y"], *([["north", "south"][i // 4], i**2 % 5] for i in range(8))]:
+        book.active.append(row)
+    for cells in ("A2:A5", "A6:A9"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "book.xlsx")
+    region = clean(tmp_path / "book.xlsx")[0].sample.frame.categories["region"]
+    assert (region.levels, list(region.counts())) == (["north", "south"], [4, 4])

@@ -2,8 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +22,14 @@ def read_workbook(
         _check_size(path)
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
-        name, sheet = _choose_sheet(workbook, settings.sheet, wanted)
+        name, rows = _choose_sheet(workbook, settings.sheet, wanted)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise NearlineError(
             f"it is not a readable xlsx workbook ({error}). Unpack it if it is a zip archive, "
             "or save it again as xlsx or CSV."
         ) from None
-    layout = find_layout(list(islice(_rows(sheet), SAMPLE_ROWS)), settings, wanted)
-    table = collect(_rows(sheet), layout)
+    layout = find_layout(rows[:SAMPLE_ROWS], settings, wanted)
+    table = collect(rows, layout)
     if len(workbook.sheet_names) > 1:
         table.notes.append(f"Read the sheet {name!r}.")
     return table, layout
@@ -49,35 +48,40 @@ def _check_size(path: Path) -> None:
                 require_within(width * int(corner[2]), MAX_SHEET_CELLS, "cells in a sheet", remedy)
 
 
-def _choose_sheet(workbook: Any, chosen: str | None, wanted: Sequence[str]) -> tuple[str, Any]:
+def _choose_sheet(
+    workbook: Any, chosen: str | None, wanted: Sequence[str]
+) -> tuple[str, list[Row]]:
     names = workbook.sheet_names
     if chosen is not None and chosen not in names:
         raise NearlineError(
             f"data.sheet: there is no sheet {chosen!r}. {suggestion(chosen, names)}"
         )
-    sheets = {name: workbook.get_sheet_by_name(name) for name in ([chosen] if chosen else names)}
-    heads = {name: list(islice(_rows(sheet), 50)) for name, sheet in sheets.items()}
+    sheets = {
+        name: _rows(workbook.get_sheet_by_name(name, load_merged_cells=True))
+        for name in ([chosen] if chosen else names)
+    }
     # The sheet that names the most wanted columns in a row of several cells, else the longest.
     found = {
-        name: max((names_found(row, wanted) for row in rows if len(row.cells) > 1), default=0)
-        for name, rows in heads.items()
+        name: max((names_found(row, wanted) for row in rows[:50] if len(row.cells) > 1), default=0)
+        for name, rows in sheets.items()
     }
     best = [name for name in sheets if found[name] == max(found.values())]
     if len(best) > 1 and found[best[0]]:
         raise NearlineError(
             f"the sheets {listing(best)} all have the wanted columns. Choose one with data.sheet."
         )
-    name = max(best, key=lambda name: sheets[name].height)
+    name = max(best, key=lambda name: len(sheets[name]))
     return name, sheets[name]
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
-    if not sheet.height:
-        return
-    for line, values in enumerate(sheet.iter_rows(), 1):
-        cells = [_text(value) for value in values]
-        if any(map(str.strip, cells)):
-            yield Row(line, cells)
+def _rows(sheet: Any) -> list[Row]:
+    grid = [[_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+    # A cell merged downwards shows its value beside every row, but stores it in the first alone.
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
+        for cells in grid[top + 1 : bottom + 1]:
+            if column < len(cells):
+                cells[column] = grid[top][column]
+    return [Row(line, cells) for line, cells in enumerate(grid, 1) if any(map(str.strip, cells))]
 
 
 def _text(value: Any) -> str:
