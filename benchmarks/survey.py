@@ -71,7 +71,7 @@ def python():
         y = X[:, :5].sum(axis=1) + RNG.normal(size=len(X))
         pair(f"OLS 500,000 x 30, {kind}", OLS(), LinearRegression(), X, y)
     pair("OLS 150 x 4", OLS(), LinearRegression(), X[:150, :4], y[:150])
-    pair("OLS 20,000 x 30", OLS(), LinearRegression(), X[:20_000, :29], y[:20_000])
+    pair("OLS 20,000 x 29", OLS(), LinearRegression(), X[:20_000, :29], y[:20_000])
     pair("Ridge 500,000 x 30, auto", Ridge(), RidgeCV(np.logspace(-3, 7, 44)), X, y)
     for metric in ("euclidean", "manhattan"):
         for kind in ("correlated", "clustered", "discrete"):
