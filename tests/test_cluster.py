@@ -106,7 +106,7 @@ def test_a_cluster_that_cannot_do_the_work_gives_a_clear_error(dask, tmp_path, m
 
     shutil.copytree(ROOT / "nearline", tmp_path / "other/nearline")
     with (tmp_path / "other/nearline/maths/neighbours/averaging.py").open("a") as file:
-        file.write("SHARE_TOLERANCE = 0.5\n")
+        file.write("_CELLS = 2**10\n")
     dask.add_workers(1, code=tmp_path / "other")
     with pytest.raises(NearlineError, match="run other nearline code"):
         fit_on(dask.address)

@@ -53,6 +53,10 @@ class Dates:
             raise NearlineError(self.problem)
         return self
 
+    def instants(self) -> Array:
+        """Numbers in time order, with NaN for a missing date."""
+        return np.where(np.isnat(self.utc), np.nan, self.utc.astype(np.int64))
+
     def __getitem__(self, rows: Array) -> "Dates":
         return Dates(self.local[rows], self.utc[rows], self.problem)
 
@@ -87,9 +91,6 @@ class Frame:
 
     def number(self, name: str) -> Array:
         return self.numbers[:, self.number_positions[name]]
-
-    def column(self, name: str) -> Column:
-        return self.categories.get(name) or self.dates.get(name) or self.number(name)
 
     def take(self, rows: Array) -> "Frame":
         by_row = self.numbers.flags.c_contiguous

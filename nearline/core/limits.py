@@ -15,3 +15,7 @@ MAX_MAGNITUDE = 1e100  # squares and their sums must stay finite
 def require_within(size: float, limit: float, what: str, remedy: str) -> None:
     if size > limit:
         raise NearlineError(f"{what}: {size:,} is over the limit of {limit:,}. {remedy}")
+
+
+def require_few_levels(count: int, column: str) -> None:
+    require_within(count, MAX_LEVELS, f"levels of {column!r}", "Leave it out or merge levels.")

@@ -1,7 +1,8 @@
 """Numbers and tables as people read them."""
 
 import math
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterable, Sequence
 
 
 def number(value: float | None, digits: int = 4) -> str:
@@ -13,6 +14,10 @@ def number(value: float | None, digits: int = 4) -> str:
 
 def p_value(value: float | None) -> str:
     return "<1e-300" if value == 0 else number(value, 3)
+
+
+def wrapped(sentences: Iterable[str]) -> str:
+    return "\n".join(textwrap.fill(one, 100, subsequent_indent="  ") for one in sentences)
 
 
 def text_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> str:

@@ -1,4 +1,4 @@
-"""Downloading a file, or taking a local copy that has the same checksum.{_previous_note(path)}"""
+"""Downloading a file, or taking a local copy that has the same checksum."""
 
 import hashlib
 import os

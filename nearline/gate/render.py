@@ -31,8 +31,12 @@ def as_markdown(judgement: Judgement) -> str:
 
 def fenced(text: str) -> str:
     """A code block, in which names are never markup, links or mentions."""
-    fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
+    fence = _backticks_around(text, at_least=3)
     return f"{fence}text\n{text}\n{fence}"
+
+
+def _backticks_around(text: str, at_least: int) -> str:
+    return "`" * max(at_least, max(map(len, re.findall("`+", text)), default=0) + 1)
 
 
 def _escaped(cell: str) -> str:
@@ -41,7 +45,7 @@ def _escaped(cell: str) -> str:
         r"[^\W_]+(_[^\W_]+)*|[-+\d.,%e ]*(to [-+\d.%]+)?|[a-z:\d ]+[\d.%]*[a-z ]*", cell
     ):
         return cell
-    ticks = "`" * (max(map(len, re.findall("`+", cell)), default=0) + 1)
+    ticks = _backticks_around(cell, at_least=1)
     return f"{ticks} {cell} {ticks}"
 
 

@@ -37,9 +37,14 @@ def read_rows(source: Rows, rows: slice) -> Array:
     return out
 
 
+def middle_values(sample: Array) -> Array:
+    """Each column's median, always one of its own values."""
+    return np.asarray(np.sort(sample, axis=0)[len(sample) // 2])
+
+
 def typical_values(sample: Array) -> Array:
     """Each column's median, where it is far from zero. Subtracting a data value is often exact."""
-    median = np.sort(sample, axis=0)[len(sample) // 2]
+    median = middle_values(sample)
     return np.where(np.abs(median) > np.abs(sample - median).mean(axis=0) / 2, median, 0.0)
 
 

@@ -14,6 +14,11 @@ def explained_share(residual_squares: float, total_squares: float) -> float:
     return 0.0 if abs(share) < 1e-12 else float(share)
 
 
+def top_classes(values: Array) -> Array:
+    """A mask of each row's largest values, and of those that equal them but for rounding."""
+    return np.asarray(values >= values.max(axis=1, keepdims=True) - 1e-12)
+
+
 def critical_t(df: int, alpha: float) -> float:
     from scipy.special import stdtrit
 

@@ -13,6 +13,7 @@ from nearline.core.names import Names
 from nearline.core.options import NameList, OptionalNameList, check_options
 from nearline.core.settings import Task
 from nearline.maths.parallel import single_threaded_blas
+from nearline.maths.statistics import top_classes
 from nearline.models.design import Design
 from nearline.models.encoding import Encoding
 from nearline.models.inputs import has_names, to_frame, to_sample
@@ -53,11 +54,11 @@ class Model(ABC, Generic[State]):
     state_type: ClassVar[type[Any]]
     linear: ClassVar[bool] = True  # an unseen level then gets the average effect
     contrasts: ClassVar[bool] = False  # whether categories leave out a reference level
+    prefix = ""  # of its settings' keys in messages; `configure` sets it
 
     def __post_init__(self) -> None:
         for name, value in check_options(type(self), self.settings).items():
             setattr(self, name, value)
-        self.prefix = ""  # of its settings' keys in messages
         self._fitted: Fitted[State] | None = None
         self._labels: Array | None = None
         self._by_position = False
@@ -96,10 +97,8 @@ class Model(ABC, Generic[State]):
 
         `groups` and `times` mark dependent rows, as split.group and split.time do.
         """
-        prefix = self.prefix
         self.__post_init__()  # settings may have been changed since
-        self.prefix = prefix
-        sample, labels = to_sample(X, y, groups, times, task, missing)
+        sample, labels = to_sample(to_frame(X), y, groups, times, task, missing)
         sample.require_usable_target()
         self.fit_sample(sample)
         self._labels, self._by_position = labels, not has_names(X)
@@ -163,7 +162,7 @@ class Model(ABC, Generic[State]):
         if self.fitted.class_counts is None:
             return Prediction(self._untransformed(values), None)
         if leading is None:
-            leading = values >= values.max(axis=1, keepdims=True) - 1e-12
+            leading = top_classes(values)
         # A tie that remains goes to the commoner class, and then to the first name.
         return Prediction(values, np.where(leading, self.fitted.class_counts, -1).argmax(axis=1))
 

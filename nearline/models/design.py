@@ -86,7 +86,7 @@ class Design:
             if variable in term.variables:
                 # Axis 0 is the rows, axis 1 the levels, and each further one a part of the term.
                 axes = range(2, 2 + len(parts))
-                shape = [len(part.labels) for part in term.parts]
+                shape = [part.width for part in term.parts]
                 operands: list[Any] = [
                     np.ones(len(rows)),
                     [0],

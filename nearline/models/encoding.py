@@ -8,7 +8,7 @@ import numpy as np
 
 from nearline.core.errors import NearlineError
 from nearline.core.frame import BLANK, Categories, Frame, Sample, as_categories
-from nearline.core.limits import MAX_COLUMNS, MAX_LEVELS, require_within
+from nearline.core.limits import MAX_COLUMNS, require_few_levels, require_within
 from nearline.models.terms import DATE_FUNCTIONS, TermParser, Variable, calendar_levels
 
 MISSING = "missing"  # the function that marks an imputed value
@@ -31,6 +31,10 @@ class Part:
         shown = (level for index, level in enumerate(self.levels) if index != self.reference)
         return [f"{self.variable}[{level}]" for level in shown]
 
+    @property
+    def width(self) -> int:
+        return 1 if self.levels is None else len(self.levels) - (self.reference is not None)
+
 
 @dataclass
 class Term:
@@ -50,7 +54,7 @@ class Term:
 
     @property
     def width(self) -> int:
-        return prod(len(part.labels) for part in self.parts)
+        return prod(part.width for part in self.parts)
 
     @property
     def is_plain_number(self) -> bool:
@@ -165,7 +169,5 @@ def _learn_part(frame: Frame, variable: Variable) -> Part:
     column = levels_of(frame, variable)
     counts = column.counts()
     seen = np.flatnonzero(counts)
-    require_within(
-        len(seen), MAX_LEVELS, f"levels of {variable.column!r}", "Leave it out or merge levels."
-    )
+    require_few_levels(len(seen), variable.column)
     return Part(variable, [column.levels[i] for i in seen], (counts[seen] / len(frame)).tolist())

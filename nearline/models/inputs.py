@@ -115,14 +115,13 @@ def _ranks(values: Array, name: str) -> tuple[Array, Array]:
 
 
 def to_sample(
-    table: Any, y: Any, groups: Any, times: Any, task: str, missing: str
+    frame: Frame, y: Any, groups: Any, times: Any, task: str, missing: str
 ) -> tuple[Sample, Array | None]:
     """The sample, and for a class target the caller's own labels."""
     if task not in ("auto", "regression", "classification"):
         raise NearlineError(f"task is {task!r}; expected auto, regression or classification.")
     if missing not in ("error", "median"):
         raise NearlineError(f"missing is {missing!r}; expected error or median.")
-    frame = to_frame(table)
     target, labels = _to_vector(y, "y", len(frame)), None
     is_text = target.dtype.kind not in "fiu" or str(getattr(y, "dtype", "")) == "category"
     if task == "classification" or (task == "auto" and is_text):

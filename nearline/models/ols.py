@@ -90,8 +90,7 @@ class OLS(LinearModel[LeastSquares]):
 
         if self.fitted.classes is not None:
             raise NearlineError("diagnostics need a numeric target.")
-        sample, _ = to_sample(X, y, None, None, "regression", "error")
-        sample.frame = self._frame(X)
+        sample, _ = to_sample(self._frame(X), y, None, None, "regression", "error")
         if len(sample.frame) != self.fitted.state.solution.n_rows:
             raise NearlineError("diagnostics describe the training rows. Pass the X and y of fit.")
         index = X.index if isinstance(X, pd.DataFrame | pd.Series) else None

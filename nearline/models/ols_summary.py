@@ -1,8 +1,6 @@
 """A least-squares fit as text."""
 
-import textwrap
-
-from nearline.core.text import text_table
+from nearline.core.text import text_table, wrapped
 from nearline.results.model import Description
 from nearline.results.tables import coefficient_table, statistics_table
 
@@ -22,6 +20,6 @@ def summarise(response: str, description: Description) -> Summary:
         f"Least squares fit of {response}",
         text_table(coefficient_table(description)),
         text_table(statistics_table(description)),
-        "\n".join(textwrap.fill(sentence, 100, subsequent_indent="  ") for sentence in sentences),
+        wrapped(sentences),
     ]
     return Summary("\n\n".join(sections))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nearline.core.frame import Array
-from nearline.maths.basis import spaced_rows
+from nearline.maths.basis import middle_values, spaced_rows
 from nearline.maths.doubledouble import EPSILON
 from nearline.models.design import Design
 
@@ -24,8 +24,7 @@ class Scaling:
         for term, span in design.encoding.spans():
             measured[span] = not term.is_indicator
         # A median is a data value, so subtracting it keeps a grid with a large offset exact.
-        sample = np.sort(matrix[spaced_rows(len(matrix))], axis=0)
-        centre = sample[len(sample) // 2] * measured
+        centre = middle_values(matrix[spaced_rows(len(matrix))]) * measured
         matrix -= centre
         spread = np.zeros(design.n_columns)
         for column in np.flatnonzero(measured):

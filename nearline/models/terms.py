@@ -9,13 +9,15 @@ from nearline.core.errors import NearlineError, listing
 from nearline.core.frame import BLANK, Array, Categories, Dates, Sample
 from nearline.core.names import Names
 
-NUMBER_FUNCTIONS = ("log", "sqrt")
 DOMAINS = {"log": "above 0", "sqrt": "of 0 or more"}
+NUMBER_FUNCTIONS = tuple(DOMAINS)
 _CALENDAR = {
     "weekday": ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"],
     "month": ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"],
 }
 DATE_FUNCTIONS = tuple(_CALENDAR)
+_FUNCTIONS = NUMBER_FUNCTIONS + DATE_FUNCTIONS
+_CALL = re.compile(r"\s*(\w+)\((.*)\)\s*")
 
 
 @dataclass(frozen=True)
@@ -57,11 +59,11 @@ class TermParser:
         variables = self._product(text.strip()) if text.count(":") <= 12 else None
         if variables is None:
             unknown = next((part for part in text.split(":") if not self._variable(part)), text)
-            call = re.fullmatch(r"\s*(\w+)\((.*)\)\s*", unknown)
-            if call and call[1] not in NUMBER_FUNCTIONS + DATE_FUNCTIONS:
+            call = _CALL.fullmatch(unknown)
+            if call and call[1] not in _FUNCTIONS:
                 raise NearlineError(
                     f"{key}: {text!r} is no column, and {call[1]!r} is no function. "
-                    f"Use a:b, or one of {listing(NUMBER_FUNCTIONS + DATE_FUNCTIONS)}."
+                    f"Use a:b, or one of {listing(_FUNCTIONS)}."
                 )
             variables = [Variable(self._names.require(call[2] if call else unknown, key))]
         return [self._checked(variable, key) for variable in variables]
@@ -79,8 +81,8 @@ class TermParser:
     def _variable(self, text: str) -> Variable | None:
         if (column := self._names.find(text.strip())) is not None:
             return Variable(column)
-        call = re.fullmatch(r"\s*(\w+)\((.*)\)\s*", text)
-        if call and call[1] in NUMBER_FUNCTIONS + DATE_FUNCTIONS:
+        call = _CALL.fullmatch(text)
+        if call and call[1] in _FUNCTIONS:
             column = self._names.find(call[2].strip())
             return None if column is None else Variable(column, call[1])
         return None

@@ -1,6 +1,6 @@
 """Predicting every row of a table that can be predicted, and explaining the others."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -117,8 +117,9 @@ class _Reader:
             return self._numbers(name, part.variable.column)
         labels = read_labels(self.table.columns[name], self.settings.missing_values)
         keys = [spelling_key(level) for level in part.levels]
+        counts = Counter(keys)
         known = {
-            key: level for key, level in zip(keys, part.levels, strict=True) if keys.count(key) == 1
+            key: level for key, level in zip(keys, part.levels, strict=True) if counts[key] == 1
         }
         return Categories(
             labels.codes, [known.get(spelling_key(one), one) for one in labels.levels]

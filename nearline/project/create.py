@@ -47,9 +47,8 @@ def create_project(folder: Path, data: DataSettings) -> DataSummary:
         if is_url:
             table = Path(scratch, Path(inside).name)
             fetch(DownloadSettings(data.path, str(table)), "downloads.table")
-            if (
-                public_url(data.path) == data.path
-            ):  # else it may hold a secret, so git never sees it
+            # Any other URL may hold a secret, so git never sees it.
+            if public_url(data.path) == data.path:
                 download = DownloadSettings(data.path, inside, sha256_of(table))
         _, summary = clean_table(replace(data, path=str(table)), CleanSettings(), SplitSettings())
         files = project_files(replace(data, path=inside, target=summary.target), download)
@@ -57,9 +56,8 @@ def create_project(folder: Path, data: DataSettings) -> DataSummary:
             _refuse_collisions(folder, [inside])
             (folder / inside).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(table, folder / inside)
-        if table.resolve().is_relative_to(
-            folder.resolve()
-        ):  # the original must stay out of git too
+        # The original must stay out of git too.
+        if table.resolve().is_relative_to(folder.resolve()):
             relative = table.resolve().relative_to(folder.resolve()).as_posix()
             pattern = re.sub(r"[\\*?\[ ]", r"\\\g<0>", relative)
             files[".gitignore"] += f"/{pattern}\n".encode()

@@ -1,10 +1,8 @@
 """Results as rows of text, for the terminal and the report alike."""
 
-import textwrap
-
 from nearline.core.errors import counted, listing
 from nearline.core.frame import Array
-from nearline.core.text import number, p_value, text_table
+from nearline.core.text import number, p_value, text_table, wrapped
 from nearline.results.model import Description, class_scores
 from nearline.results.tracked import (
     HIGHER_IS_BETTER,
@@ -128,5 +126,4 @@ def outcome_text(metrics: Metrics, comparison: Comparison, cautions: dict[str, l
     """How a run ends: the scores, the verdict and what to bear in mind."""
     notes = [f"{name}: {caution}" for name, listed in cautions.items() for caution in listed[:3]]
     sentences = [comparison.verdict, comparison.assumption, *comparison.warnings, *notes]
-    wrapped = (textwrap.fill(sentence, 100, subsequent_indent="  ") for sentence in sentences)
-    return "\n".join([text_table(score_table(metrics, comparison)), "", *wrapped])
+    return f"{text_table(score_table(metrics, comparison))}\n\n{wrapped(sentences)}"

@@ -37,7 +37,7 @@ def _text_hashes(texts: Iterable[str]) -> Array:
 def _as_numbers(column: Column) -> Array:
     """Doubles that stand for the cells, with NaN for a missing one."""
     if isinstance(column, Dates):
-        return np.where(np.isnat(column.utc), np.nan, column.utc.astype(np.int64))
+        return column.instants()
     if not isinstance(column, Categories):
         return column
     with suppress(ValueError):

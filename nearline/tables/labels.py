@@ -23,12 +23,9 @@ def read_labels(cells: Cells, missing_values: list[str]) -> Categories:
 
 
 def _label(text: str) -> str:
-    if text.isascii() and text.isalnum():  # the common case, which needs no tidying
-        return text.lower() if text in ("TRUE", "FALSE", "True", "False") else text
-    label = tidy(text)
-    if label != text and label.isascii() and label.isalnum():
-        return _label(label)
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", label)
+    is_plain = text.isascii() and text.isalnum()  # the common case, which needs no tidying
+    label = text if is_plain else re.sub(r"^(-?\d+)\.0+$", r"\1", tidy(text))
+    return label.lower() if label in ("TRUE", "FALSE", "True", "False") else label
 
 
 def spelling_key(label: str) -> str:

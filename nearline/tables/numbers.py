@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nearline.core.frame import Array
-from nearline.tables.arrow import Cells, distinct, is_text, matches, replaced, to_numpy
+from nearline.tables.arrow import Cells, distinct, from_numpy, is_text, matches, replaced, to_numpy
 
 MISSING_WORDS = [
     *("", "NA", "N/A", "n/a", "na", "n.a.", "NaN", "nan", "null", "NULL", "None", "<NA>", r"\N"),
@@ -99,7 +99,7 @@ def _parse_text(
     mark = (decimal or ".") if undecided else max(support, key=support.__getitem__)
 
     usable = valid[mark]
-    digits = texts.filter(pc.match_substring_regex(texts, _PATTERNS[mark]))
+    digits = texts.filter(from_numpy(usable))
     digits = pc.replace_substring(replaced(digits, f"[{_THOUSANDS[mark]}]", ""), ",", ".")
     values = np.full(len(texts), np.nan)
     values[usable] = to_numpy(digits.cast(pa.float64()))
@@ -121,9 +121,8 @@ def _is_text(texts: Cells, rows: Array, words: Array, values: Array) -> bool:
 
 def _plain_signs(texts: Cells) -> Cells:
     """Full-width digits, typographic minus signs and accountants' negatives, made plain."""
-    texts = pc.utf8_normalize(
-        replaced(texts, r"(^|[\d ])\p{No}", r"\1?"), "NFKC"
-    )  # 10² must not become 102
+    texts = replaced(texts, r"(^|[\d ])\p{No}", r"\1?")  # 10² must not become 102
+    texts = pc.utf8_normalize(texts, "NFKC")
     texts = replaced(texts, "[\N{MINUS SIGN}\N{EN DASH}]", "-")
     return replaced(texts, r"^\((.*\d.*)\)$|^(.*\d)-$", r"-\1\2")
 

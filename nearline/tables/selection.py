@@ -7,7 +7,7 @@ import numpy as np
 
 from nearline.core.errors import NearlineError
 from nearline.core.frame import BLANK, Categories, Column, Dates
-from nearline.core.limits import MAX_LEVELS, require_within
+from nearline.core.limits import MAX_LEVELS, require_few_levels
 from nearline.core.names import Names
 from nearline.core.settings import DataSettings, SplitSettings
 from nearline.tables.layout import UNNAMED
@@ -95,8 +95,7 @@ def reason_to_leave_out(name: str, column: Column, roles: Roles, has_problem: bo
     if reason == EMPTY:
         raise NearlineError(f"the column {name!r} is listed, but empty. Remove it from the list.")
     if isinstance(column, Categories):
-        remedy = "Leave it out or merge levels."
-        require_within(int((column.counts() > 0).sum()), MAX_LEVELS, f"levels of {name!r}", remedy)
+        require_few_levels(int((column.counts() > 0).sum()), name)
     return None
 
 

@@ -23,7 +23,7 @@ def time_values(name: str, column: Column) -> Array:
             f"split.time: {name!r} holds neither dates nor numbers. Write dates like 2024-01-31."
         )
     if isinstance(column, Dates):
-        return np.where(np.isnat(column.utc), np.nan, column.checked().utc.astype(np.int64))
+        return column.checked().instants()
     return column
 
 
@@ -62,27 +62,24 @@ def make_folds(sample: Sample, identities: Array, split: SplitSettings) -> Folds
 
 
 def dependence_warnings(columns: dict[str, Column], roles: Roles) -> list[str]:
-    warnings = []
+    warnings, by_time, by_group = [], bool(roles.time), bool(roles.group)
     for name, column in columns.items():
         if name in (roles.target, roles.group, roles.time):
             continue
         if isinstance(column, Dates):
             if roles.time is None:
+                by_time = True
                 warnings.append(
                     f"{name} holds dates, which the folds ignore. To judge predictions of later "
                     f"rows, set split.time: {name}."
                 )
         elif roles.group is None and _is_repeating_identifier(name, column):
+            by_group = True
             warnings.append(
                 f"{name} looks like an identifier that repeats, which the folds ignore. To judge "
                 f"predictions for a new {name}, set split.group: {name}."
             )
-    advice = " ".join(warnings)
-    if (
-        warnings
-        and (roles.time or "split.time" in advice)
-        and (roles.group or "split.group" in advice)
-    ):
+    if warnings and by_time and by_group:
         warnings.append("Use split.group or split.time, not both, if groups recur throughout time.")
     return warnings
 

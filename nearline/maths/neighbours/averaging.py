@@ -13,9 +13,9 @@ import numpy as np
 from nearline.core.frame import Array
 from nearline.maths.neighbours.index import Index, spatial_order
 from nearline.maths.parallel import map_blocks, row_blocks
+from nearline.maths.statistics import top_classes
 
 Weights = Literal["uniform", "distance"]
-SHARE_TOLERANCE = 1e-12
 _CELLS = 2**20  # bounds the memory of a block, however wide its ties
 
 
@@ -76,7 +76,7 @@ def leave_one_out_errors(
 
 def _first_width(index: Index, queries: Array, k: int) -> int:
     """Enough points to hold k rows and, as a sample of the queries suggests, their ties."""
-    width = -(-k * len(index.points) // index.n_rows) + 1
+    width = -(-k * len(index.points) // int(index.counts.sum())) + 1
     if len(queries) < 1000:
         return width
     needed = []
@@ -108,7 +108,7 @@ def _error_block(index: Index, job: Job) -> Array:
 
 def _leading_classes(near: _Neighbourhood, shares: Array) -> Array:
     """The classes with the top vote; among several, those with the nearest neighbour."""
-    leading: Array = shares >= shares.max(axis=1, keepdims=True) - SHARE_TOLERANCE
+    leading = top_classes(shares)
     tied = np.flatnonzero(leading.sum(axis=1) > 1)
     first = (near.sums[tied] > 0).argmax(axis=1)
     nearest = np.where(leading[tied], near.distances[tied[:, None], first], np.inf)

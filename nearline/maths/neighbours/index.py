@@ -22,7 +22,6 @@ class Index:
     points: Array  # distinct and centred
     counts: Array  # rows at each point
     sums: Array  # of those rows' targets
-    n_rows: int
     metric: Metric
     offset: float  # how far centring moved the points, which sets their rounding error
     use_tree: bool
@@ -41,7 +40,7 @@ class Index:
             rank[order] = np.arange(len(order))
             owner = rank if len(first) == len(rows) else rank[owner]
         sums = np.column_stack([np.bincount(owner, column) for column in targets.T])
-        return cls(points, np.bincount(owner), sums, len(rows), metric, offset, use_tree), owner
+        return cls(points, np.bincount(owner), sums, metric, offset, use_tree), owner
 
     @property
     def search(self) -> Search:
