@@ -2,10 +2,14 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from ruamel.yaml import YAML
 
 from nearline.core.options import parse_options
@@ -34,6 +38,13 @@ def environment(**extra):
     return {**inherited, **identity, "PATH": path, "DVC_NO_ANALYTICS": "1", **extra}
 
 
+def kill_session(leader):
+    for pid in psutil.pids():
+        with suppress(ProcessLookupError, PermissionError):
+            if os.getsid(pid) == leader:
+                os.kill(pid, signal.SIGKILL)
+
+
 class Project:
     """A folder in which to run real git, dvc and nearline."""
 
@@ -44,14 +55,27 @@ class Project:
         return self.folder / name
 
     def run(self, *command, status=0, **env):
-        done = subprocess.run(
-            list(map(str, command)),
-            cwd=self.folder,
-            env=environment(**env),
-            capture_output=True,
-            encoding="utf-8",
-            timeout=300,
-        )
+        # Files, not pipes: DVC's queue workers outlive their command and would hold a pipe open.
+        with (
+            tempfile.TemporaryFile("w+", encoding="utf-8") as out,
+            tempfile.TemporaryFile("w+", encoding="utf-8") as err,
+        ):
+            process = subprocess.Popen(
+                list(map(str, command)),
+                cwd=self.folder,
+                env=environment(**env),
+                stdout=out,
+                stderr=err,
+                start_new_session=True,
+            )
+            try:
+                with suppress(subprocess.TimeoutExpired):  # then the status fails, with the output
+                    process.wait(300)
+            finally:
+                kill_session(process.pid)
+            out.seek(0)
+            err.seek(0)
+            done = subprocess.CompletedProcess(command, process.wait(), out.read(), err.read())
         done.text = done.stdout + done.stderr
         assert "Traceback" not in done.text, done.text
         assert done.returncode == status, done.text

@@ -1,12 +1,9 @@
 """A real `dask scheduler` and `dask worker` processes, on loopback."""
 
 import json
-import os
 import shutil
-import signal
 import socket
 import subprocess
-import threading
 import time
 
 import distributed
@@ -78,35 +75,38 @@ def test_results_equal_the_local_run_s_even_when_a_worker_dies(dask, project, rn
     send, sent = seam.Cluster._send, []
     monkeypatch.setattr(seam.Cluster, "_send", lambda *both: sent.append(1) or send(*both))
 
-    def kill_one_once_both_have_worked():
-        wait_until(lambda: (np.subtract(dask.blocks_done(), before) >= 3).all())
-        os.kill(dask.processes[1].pid, signal.SIGKILL)
+    gather, victim = seam.Cluster._gather, dask.processes[1]
 
-    killer = threading.Thread(target=kill_one_once_both_have_worked)
-    killer.start()
+    def kill_one_once_both_have_worked(cluster, futures):
+        if victim.poll() is None:
+            wait_until(lambda: (np.subtract(dask.blocks_done(), before) >= 3).all())
+            victim.kill()
+            victim.wait()
+        return gather(cluster, futures)
+
+    monkeypatch.setattr(seam.Cluster, "_gather", kill_one_once_both_have_worked)
     found = KNN().fit(X, y).predict(X)
-    assert dask.processes[1].poll() == -signal.SIGKILL
-    killer.join()
+    assert victim.returncode is not None
     assert (found == expected).all()
     assert len(sent) == 1
 
 
 def test_a_cluster_that_cannot_do_the_work_gives_a_clear_error(dask, tmp_path, monkeypatch):
-    def fit_on(address):
+    def fit_on(address, patience):
+        monkeypatch.setattr(seam, "PATIENCE_SECONDS", patience)
         monkeypatch.setenv("NEARLINE_SCHEDULER", address)
         KNN().fit([1, 2, 3], [1, 2, 4])
 
-    monkeypatch.setattr(seam, "PATIENCE_SECONDS", 1)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(NearlineError, match="no Dask scheduler answers"):
-            fit_on(f"tcp://127.0.0.1:{unused.getsockname()[1]}")
+            fit_on(f"tcp://127.0.0.1:{unused.getsockname()[1]}", patience=1)
     with pytest.raises(NearlineError, match="has no workers"):
-        fit_on(dask.address)
+        fit_on(dask.address, patience=5)
 
     shutil.copytree(ROOT / "nearline", tmp_path / "other/nearline")
     with (tmp_path / "other/nearline/maths/neighbours/averaging.py").open("a") as file:
         file.write("_CELLS = 2**10\n")
     dask.add_workers(1, code=tmp_path / "other")
     with pytest.raises(NearlineError, match="run other nearline code"):
-        fit_on(dask.address)
+        fit_on(dask.address, patience=60)

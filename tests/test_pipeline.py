@@ -117,7 +117,7 @@ def test_experiments_keep_their_own_results(project):
     project.dvc("repro")
     project.commit()
     project.dvc("exp", "run", "--queue", "--name", "sweep", "-S", "models.knn.k=1,9")
-    project.dvc("exp", "run", "--run-all", "--jobs", "2")
+    project.dvc("exp", "run", "--run-all")
     shown = json.loads(project.dvc("exp", "show", "--json").stdout)[1]["experiments"]
     scores = {
         one["name"]: one["revs"][0]["data"]["metrics"]["metrics/metrics.json"]["data"]["knn"]

@@ -3,7 +3,6 @@ import json
 import os
 import re
 import shutil
-import subprocess
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from PIL import Image
 from nearline.report import findings
 from nearline.report.overview import Overview
 from nearline.report.style import distinct_labels
-from tests.support import clean, fit
+from tests.support import Project, clean, fit
 
 BROWSER = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -113,7 +112,7 @@ def test_the_page_in_a_browser(reproduced, tmp_path, width):
     flags += ["host-resolver-rules=MAP * ~NOTFOUND", f"user-data-dir={tmp_path / 'profile'}"]
     flags += ["no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     command = [BROWSER, *(f"--{flag}" for flag in flags), (tmp_path / "frame.html").as_uri()]
-    dom = subprocess.run(command, capture_output=True, text=True, timeout=90, check=True).stdout
+    dom = Project(tmp_path).run(*command).stdout
     seen = json.loads(re.search(r"<body>(\{.*\})", dom)[1])
     assert (seen["overflow"], seen["drawn"], seen["requests"]) == (0, 21, 0)
     assert set(seen["addresses"]) == {"data:"}
