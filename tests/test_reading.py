@@ -139,11 +139,21 @@ def test_xlsx_with_notes_a_title_and_an_offset(load, tmp_path):
     assert_is_the_table(clean(tmp_path / "book.xlsx", sheet="data"), load)
 
 
-def test_row_names_as_r_writes_them(load):
-    rows = [ROWS[0], *([str(i), *row] for i, row in enumerate(ROWS[1:], 1))]
-    _, summary = load(text(" ", cell=lambda cell: f'"{cell}"', rows=rows))
+@pytest.mark.parametrize("separator", [" ", "\t", ","])
+@pytest.mark.parametrize(("name", "reason"), [("{}", "row numbers"), ("Mazda RX{}", "free text")])
+def test_row_names_as_r_writes_them(load, separator, name, reason):
+    rows = [ROWS[0], *([name.format(i), *row] for i, row in enumerate(ROWS[1:], 1))]
+    dataset, summary = load(text(separator, cell=lambda cell: f'"{cell}"', rows=rows))
     assert summary.features == ROWS[0][:3]
-    assert list(summary.dropped_columns.values()) == ["row numbers"]
+    assert list(dataset.sample.target) == [float(row[3]) for row in ROWS[1:]]
+    assert summary.dropped_columns["unnamed column 1"].startswith(reason)
+
+
+@pytest.mark.parametrize("row", ["n{i},{i},{j},7", '"n{j}",{i},{j},"late"'])
+def test_an_extra_cell_in_every_row_shifts_no_column(load, row):
+    rows = (row.format(i=i, j=i**2 % 7) for i in range(12))
+    with pytest.raises(NearlineError, match="Give every column a name"):
+        load("\n".join(['"name","x","y"', *rows]))
 
 
 def test_a_comma_that_could_mean_either_needs_the_setting(load):

@@ -66,9 +66,9 @@ def _read(
         with path.open(encoding=encoding, newline="") as file:
             yield from squeezed(file) if separator == WHITESPACE else file
 
-    layout = find_layout(
-        list(islice(split_rows(lines(), separator), SAMPLE_ROWS)), settings, wanted
-    )
+    rows = list(islice(split_rows(lines(), separator), SAMPLE_ROWS))
+    quoted = {number for number, line in enumerate(head, 1) if line.startswith('"')}
+    layout = find_layout(rows, settings, wanted, quoted)
     if separator == WHITESPACE:
         text = io.BytesIO()
         text.writelines(map(str.encode, lines()))

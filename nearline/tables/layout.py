@@ -4,7 +4,7 @@ import csv
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median_low
 from typing import NamedTuple
@@ -98,8 +98,10 @@ def names_found(row: Row, wanted: Sequence[str]) -> int:
     return len({fold_name(tidy(cell)) for cell in row.cells} & set(map(fold_name, wanted)))
 
 
-def find_layout(rows: list[Row], settings: ReadSettings, wanted: Sequence[str]) -> Layout:
-    """`wanted` are columns that the table should have, which tell its header from a title."""
+def find_layout(
+    rows: list[Row], settings: ReadSettings, wanted: Sequence[str], quoted: Container[int] = ()
+) -> Layout:
+    """`wanted` columns tell the header from a title; `quoted` lines start with a quote."""
     if not rows:
         raise NearlineError("the file is empty. Save the table again.")
     require_within(_extent(rows[-1]), MAX_COLUMNS, "columns", "Keep only those that you need.")
@@ -123,6 +125,9 @@ def find_layout(rows: list[Row], settings: ReadSettings, wanted: Sequence[str]) 
     else:
         body = rows[start + 1 :]
         names = _header_names(rows[start], body, wanted)
+        if _lacks_name_for_row_names(rows[start], body, quoted):
+            names.insert(0, "")
+        names = [name or f"{UNNAMED} {position}" for position, name in enumerate(names, 1)]
     if not body:
         raise NearlineError("the file has a header but no rows. Save the table again.")
     sample = (cell.strip() for row in body for cell in row.cells[:200])
@@ -152,11 +157,18 @@ def _header_names(header: Row, body: list[Row], wanted: Sequence[str]) -> list[s
     if names[0] == "#" and body and len(body[0].cells) == len(names) - 1:
         del names[0]  # NumPy writes the header as a comment
     names[0] = names[0].removeprefix("# ")
+    return names
+
+
+def _lacks_name_for_row_names(header: Row, body: list[Row], quoted: Container[int]) -> bool:
+    """As R's write.table does. Without its marks, the unnamed column could as well be the last."""
     first = [row.cells[0].strip() for row in body]
-    numbered = all(map(str.isdecimal, first)) and sorted(set(first), key=int) == first
-    if len(body) > 2 and numbered and all(_extent(row) == len(header.cells) + 1 for row in body):
-        names.insert(0, "")  # R's write.table leaves its row numbers out of the header
-    return [name or f"{UNNAMED} {position}" for position, name in enumerate(names, 1)]
+    numbered = all(map(str.isdecimal, first)) and sorted(first, key=int) == first and len(body) > 2
+    return (
+        (numbered or all(row.line in quoted for row in (header, *body[:3])))
+        and len(set(first)) == len(first)
+        and all(_extent(row) == len(header.cells) + 1 for row in body)
+    )
 
 
 def _without_header(
