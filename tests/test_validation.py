@@ -17,6 +17,8 @@ from nearline.tables.identity import row_hashes
 from nearline.validation.scores import validate
 from tests.support import clean, clean_iris, fit, verdict
 
+SPLITS = [{}, {"group": "patient"}, {"time": "day"}, {"group": "patient", "time": "day"}]
+
 
 @pytest.fixture
 def table(rng):
@@ -62,7 +64,7 @@ def test_class_scores_match_scikit_learn():
     assert all(list(np.bincount(sample.target[test])) == [10] * 3 for _, test in dataset.folds)
 
 
-@pytest.mark.parametrize("split", [{}, {"group": "patient"}, {"time": "day"}])
+@pytest.mark.parametrize("split", SPLITS)
 def test_row_order_changes_neither_folds_nor_scores(table, cleaned, split):
     table = pd.concat([table, table[:20]])
     settings = {"split": {"repeats": 2, **split}}
@@ -89,6 +91,33 @@ def test_groups_stay_on_one_side_and_training_rows_are_earlier(table, cleaned):
     dataset, summary = cleaned(table, split={"time": "day"})
     assert (summary.split.folds, summary.split.repeats) == (5, 1)
     assert all(table.day[train].max() < table.day[test].min() for train, test in dataset.folds)
+
+
+@pytest.mark.parametrize(
+    ("present", "tested_share"),
+    [
+        pytest.param(lambda store, week: store >= 0, 0.5, id="balanced"),
+        pytest.param(lambda store, week: (store > 0) | (week < 3), 0.5, id="one closes early"),
+        pytest.param(lambda store, week: (week - store).between(0, 1), 1, id="staggered"),
+    ],
+)
+def test_groups_with_time_leave_half_the_past_to_train_on(cleaned, rng, present, tested_share):
+    panel = pd.DataFrame(np.indices((24, 24)).reshape(2, -1).T, columns=["store", "week"])
+    panel = panel[present(panel.store, panel.week)].reset_index(drop=True)
+    panel[["x", "y"]] = rng.normal(size=(len(panel), 2))
+    dataset, _ = cleaned(panel, split={"group": "store", "time": "week"})
+    for train, test in dataset.folds:
+        assert set(panel.store[train]).isdisjoint(panel.store[test])
+        assert panel.week[train].max() < panel.week[test].min()
+        assert 2 * len(train) >= (panel.week < panel.week[test].min()).sum()
+        in_span = panel.week.between(panel.week[test].min(), panel.week[test].max())
+        assert len(test) / in_span.sum() == pytest.approx(tested_share, abs=0.05)
+    assert fit(dataset, kind="knn").description.tuning.method == "forward validation"
+
+
+def test_one_group_cannot_be_tested_on_others(table, cleaned):
+    with pytest.raises(NearlineError, match="no earlier rows of another 'patient'"):
+        cleaned(table.assign(patient="P1"), split=SPLITS[-1])
 
 
 def test_very_uneven_times_still_fill_every_fold(table, cleaned):

@@ -39,7 +39,7 @@ def row_identities(hashes: Array) -> Array:
 class Folds:
     assignment: Array  # repeats x rows: the fold that tests each row, or -1 for none
     count: int
-    forward: bool = False
+    spans: Array | None = None  # each row's span of time: a fold trains on the earlier ones
     groups: Array | None = None
 
     def __len__(self) -> int:
@@ -50,8 +50,8 @@ class Folds:
         for assignment in self.assignment:
             for fold in range(self.count):
                 test = assignment == fold
-                train = assignment < fold if self.forward else ~test
-                if self.forward and self.groups is not None:
+                train = ~test if self.spans is None else self.spans < fold
+                if self.groups is not None:
                     train &= ~np.isin(self.groups, self.groups[test])
                 yield np.flatnonzero(train), np.flatnonzero(test)
 
@@ -60,9 +60,14 @@ class Folds:
         keys = identities
         for assignment in self.assignment:
             keys = mix(keys + mix(assignment))
-        if self.forward and self.groups is not None:
-            keys = mix(keys + mix(self.groups))
+        if self.spans is not None and self.groups is not None:
+            keys = mix(mix(keys + mix(self.groups)) + mix(self.spans))
         return f"{int(keys.sum()):016x}"
+
+
+def _shuffled(identities: Array, seed: int, turn: int) -> Array:
+    salt = mix(mix(np.array([seed])) + np.uint64(turn))
+    return np.argsort(mix(identities ^ salt))
 
 
 def shuffled_folds(
@@ -71,8 +76,7 @@ def shuffled_folds(
     """Rank the rows by a hash and deal them out, class by class if there are classes."""
     assignment = np.empty((repeats, len(identities)), np.int16)
     for repeat in range(repeats):
-        salt = mix(mix(np.array([seed])) + np.uint64(repeat))
-        order = np.argsort(mix(identities ^ salt))
+        order = _shuffled(identities, seed, repeat)
         if classes is not None:
             order = order[np.argsort(classes[order], kind="stable")]
         assignment[repeat, order] = np.arange(len(order)) % count
@@ -92,15 +96,34 @@ def grouped_folds(
     return Folds(dealt.assignment[:, codes], count)
 
 
-def forward_folds(times: Array, count: int, groups: Array | None = None) -> Folds:
+def forward_folds(times: Array, count: int, groups: Array | None, seed: int) -> Folds:
     """Cut time into `count + 1` spans of about equal rows, and test on all but the first."""
     _, codes, sizes = np.unique(times, return_inverse=True, return_counts=True)
     steps = np.arange(1, count + 1)
     starts = np.searchsorted(np.cumsum(sizes) - sizes / 2, steps * len(times) / (count + 1))
     # However uneven the times, every span keeps at least one of them.
     starts = np.clip(np.maximum.accumulate(starts - steps), 0, len(sizes) - count - 1) + steps
-    span = np.searchsorted(starts, codes, side="right") - 1
-    return Folds(span[None].astype(np.int16), count, forward=True, groups=groups)
+    spans = (np.searchsorted(starts, codes, side="right") - 1).astype(np.int16)
+    tested = spans if groups is None else _tested_by_group(spans, groups, seed)
+    return Folds(tested[None], count, spans, groups)
+
+
+def _tested_by_group(spans: Array, groups: Array, seed: int) -> Array:
+    """Test as many of each span's groups as leave half of the earlier rows to train on.
+
+    Where groups recur throughout time, testing them all would leave few rows or none.
+    """
+    labels, codes = np.unique(groups, return_inverse=True)
+    tested = np.full_like(spans, -1)
+    for fold in range(spans.max() + 1):
+        earlier = np.bincount(codes[spans < fold], minlength=len(labels))
+        present = np.unique(codes[spans == fold])
+        present = present[_shuffled(mix(present), seed, fold)]
+        cost = earlier[present]
+        held = (2 * np.cumsum(cost) <= earlier.sum()) | (cost == 0)
+        held[cost.argmin()] |= not held.any()
+        tested[(spans == fold) & np.isin(codes, present[held])] = fold
+    return tested
 
 
 def tuning_splits(groups: Array | None, times: Array | None) -> list[tuple[Array, Array]] | None:
@@ -113,5 +136,5 @@ def tuning_splits(groups: Array | None, times: Array | None) -> list[tuple[Array
         return None
     if times is None:
         return list(grouped_folds(ties, min(INNER_FOLDS, distinct), 1, 0))
-    folds = forward_folds(times, min(INNER_FOLDS // 2, distinct - 1), groups)
+    folds = forward_folds(times, min(INNER_FOLDS // 2, distinct - 1), groups, 0)
     return [(train, test) for train, test in folds if len(train)] or tuning_splits(None, times)

@@ -41,7 +41,7 @@ def make_folds(sample: Sample, identities: Array, split: SplitSettings) -> Folds
 
     if sample.times is not None:
         require(len(np.unique(sample.times)), count + 1, f"different values of {split.time!r}")
-        folds = forward_folds(sample.times, count, sample.groups)
+        folds = forward_folds(sample.times, count, sample.groups, split.seed)
         if not all(len(train) for train, _ in folds):
             raise NearlineError(
                 f"split.group and split.time leave a fold with no earlier rows of another "
@@ -62,25 +62,21 @@ def make_folds(sample: Sample, identities: Array, split: SplitSettings) -> Folds
 
 
 def dependence_warnings(columns: dict[str, Column], roles: Roles) -> list[str]:
-    warnings, by_time, by_group = [], bool(roles.time), bool(roles.group)
+    warnings = []
     for name, column in columns.items():
         if name in (roles.target, roles.group, roles.time):
             continue
         if isinstance(column, Dates):
             if roles.time is None:
-                by_time = True
                 warnings.append(
                     f"{name} holds dates, which the folds ignore. To judge predictions of later "
                     f"rows, set split.time: {name}."
                 )
         elif roles.group is None and _is_repeating_identifier(name, column):
-            by_group = True
             warnings.append(
                 f"{name} looks like an identifier that repeats, which the folds ignore. To judge "
                 f"predictions for a new {name}, set split.group: {name}."
             )
-    if warnings and by_time and by_group:
-        warnings.append("Use split.group or split.time, not both, if groups recur throughout time.")
     return warnings
 
 
