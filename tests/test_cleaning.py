@@ -115,12 +115,22 @@ def test_a_number_can_name_a_column(load):
 
 @pytest.mark.parametrize(
     "style",
-    ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y %H:%M", "%Y/%m/%d", "%d %b %Y", "%B %d, %Y"],
+    [
+        *("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y %H:%M", "%Y/%m/%d", "%d %b %Y"),
+        *("%B %d, %Y", "%Y年%m月%d日", "%d. %m. %Y", "%d%b%Y", "%d-%b-%y %I.%M.%S %p"),
+    ],
 )
 def test_dates_in_common_styles(load, style):
     days = pd.date_range("2023-12-20", periods=N, freq="3D")
     dates = load({"d": days.strftime(style)})[0].sample.frame.dates["d"].checked()
     assert (dates.local == days.to_numpy()).all()
+
+
+@pytest.mark.parametrize("style", ["%b-%y", "%m/%Y", "%Y-%m", "%B %Y"])
+def test_months_in_common_styles(load, style):
+    months = pd.date_range("1998-01-01", periods=N, freq="MS")
+    dates = load({"d": months.strftime(style)})[0].sample.frame.dates["d"].checked()
+    assert (dates.local == months.to_numpy()).all()
 
 
 def test_time_zones_order_rows_but_leave_the_weekday(load):
@@ -176,3 +186,53 @@ def test_codes_and_labels_that_start_with_digits_are_text(load):
 def test_an_infinite_value_at_the_edge_is_no_total(load, row):
     with pytest.raises(NearlineError, match=f"line {row + 2}: column 'z' holds 'inf'"):
         load({"z": [np.inf if i == row else i + 1 for i in range(N)]})
+
+
+@pytest.mark.parametrize(
+    ("cells", "stray"),
+    [
+        (["978", *(f"{i}.6K" for i in range(1, N))], "978"),
+        (["420", *(f"{i}.5 kg" for i in range(1, N))], "420"),
+        (["tbd", *cycle("0%", "5%", "10%")[1:]], "tbd"),
+        ([f"<{i % 5 + 1}" if i < 25 else f"{i}.5" for i in range(N)], "<1"),
+    ],
+)
+def test_a_cell_on_another_scale_is_named(load, cells, stray):
+    with pytest.raises(NearlineError, match=f"line 2: column 'z' holds '{stray}'"):
+        load({"z": cells})
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        ((" $-   ", " $2,319.57 ", " $(484.95)", "12"), [0, 2319.57, -484.95, 12]),
+        (("- €", "5,50 €", "-3,25 €", "0"), [0, 5.5, -3.25, 0]),
+        (("-   ", "2.5 ", "12.5", "7   "), [np.nan, 2.5, 12.5, 7]),
+    ],
+)
+def test_an_accountant_s_dash_is_zero_and_an_aligned_one_is_missing(load, cells, values):
+    found = load({"z": cycle(*cells)})[0].sample.frame.number("z")
+    np.testing.assert_array_equal(found[:4], values)
+
+
+def test_private_text_never_becomes_levels_or_classes(load):
+    columns = {
+        "comment": [f"Call patient {i} about the result" if i < 3 else "" for i in range(N)],
+        "contact": [f"user{i % 8}@example.org" for i in range(N)],
+    }
+    _, summary = load(columns)
+    assert summary.features == ["x"]
+    assert "set split.group: contact" in " ".join(summary.split.warnings)
+    with pytest.raises(NearlineError, match="'y' holds 40 different texts"):
+        load({"y": UNUSABLE["remark"]})
+
+
+def test_a_database_null_is_no_class(load):
+    dataset, summary = load({"y": cycle("yes", "no", "NULL", r"\N")})
+    assert (dataset.sample.classes, summary.rows_used) == (["no", "yes"], N // 2)
+
+
+def test_row_numbers_as_programs_name_them(load):
+    repeating, spread = [*range(N // 2)] * 2, [i**2 for i in range(N)]
+    columns = {"...1": repeating, "__index_level_0__": repeating, "customerid": range(N)}
+    assert load({**columns, "paid": spread})[1].features == ["x", "paid"]

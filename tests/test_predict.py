@@ -15,9 +15,9 @@ from nearline.models.kinds import SavedModel, configure
 from tests.support import IRIS, ROOT, Project, clean
 
 
-def predict(folder, model, content, **options):
+def predict(folder, model, content, *flags, **options):
     (folder / "new.csv").write_text(content, "utf-8")
-    done = Project(ROOT).nearline("predict", model, folder / "new.csv", **options)
+    done = Project(ROOT).nearline("predict", model, folder / "new.csv", *flags, **options)
     return pd.read_csv(io.StringIO(done.stdout or "none")), done.stderr
 
 
@@ -141,3 +141,27 @@ def test_new_rows_keep_the_training_table_s_decimal_mark_and_unit(tmp_path):
     )
     assert_allclose(out.prediction, [2000, np.nan, np.nan, np.nan])
     assert list(out.note[1:3]) == ["w is missing", "w is not a number in kg: 7 lb"]
+
+
+def test_other_cells_do_not_change_how_a_row_is_read(tmp_path):
+    days = pd.date_range("2024-01-01", periods=200)
+    table = pd.DataFrame({"w": np.arange(200) % 7 + 0.5, "d": days.strftime("%d/%m/%Y")})
+    table["y"] = table.w + 100 * days.month
+    model = saved(tmp_path, table, {"kind": "ols", "terms": ["month(d)"]})
+    _, message = predict(tmp_path, model, 'w,d,options\n"3,000",03/04/2024,"1,3"\n', status=2)
+    assert "--decimal" in message
+    content = "w,d\n1,03/04/2024\n1,02/25/2024\n"
+    out, message = predict(tmp_path, model, content)
+    assert_allclose(out.prediction, [301, 201])
+    assert "Unlike in training, d shows the month first" in message
+    out, _ = predict(tmp_path, model, content, "--day-first")
+    assert_allclose(out.prediction, [401, np.nan])
+
+
+def test_a_bare_share_or_an_overflow_is_left_empty(tmp_path):
+    table = pd.DataFrame({"p": [f"{i}%" for i in range(8)], "y": np.exp(np.arange(8))})
+    model = saved(tmp_path, table, {"kind": "ols", "target_transform": "log"})
+    out, counts = predict(tmp_path, model, "p\n2%\n0.02\n9000%\n")
+    assert_allclose(out.prediction, [np.exp(2), np.nan, np.nan])
+    assert list(out.note[1:]) == ["p is not a number in %: 0.02", "too large to predict"]
+    assert "2 left empty" in counts

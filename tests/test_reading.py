@@ -76,6 +76,23 @@ SAVED = {
     "padded footnote": f"{CLEAN},,,\nSource: a survey,,,\n",
     "totals above a footnote": f"{CLEAN}10.5,Total,77835,\nSource: a survey,,,\n",
     "totals first": f"{HEADER},All,77835,\n{FIRST}{''.join(OTHERS)}",
+    "statistics": f"{CLEAN}\n10.5,Total,77835,\n0.88,Mean,6486.25,\n4.51,SD,3596.5,\n7.75,Max,,4\n",
+    "subtotals": "".join(
+        [HEADER, FIRST, *OTHERS[:3], ",A Total,9985,\n", *OTHERS[3:], ",B Total,67850,\n"]
+    )
+    + ",Grand Total,77835,\n",
+    "psql": "".join([text(" | ", rows=ROWS[:1]), "---+---+---+---\n", text(" | ", rows=ROWS[1:])])
+    + "(12 rows)\n",
+    "a note beside the table": text(end=",,\n").replace("1,,\n", "1,,check\n", 1),
+    "accounting": text(
+        rows=[
+            ROWS[0],
+            *([f"$({a[1:]})" if "-" in a else f" ${a} ", *rest] for a, *rest in ROWS[1:]),
+        ]
+    ).replace(",0\n", ", -   \n"),
+    "other currencies": text(
+        rows=[ROWS[0], *([a, b, f"R$ {c}", f"Rs. {d}"] for a, b, c, d in ROWS[1:])]
+    ),
     "header as a comment": f"# {CLEAN}",
     "units": text(";", rows=[ROWS[0], *([f"{a} m²", b, f"{c}kWh", d] for a, b, c, d in ROWS[1:])]),
     "totals": f"{CLEAN}10.5,Total,77835,{sum(i**2 % 7 for i in range(12))}\n",
@@ -162,6 +179,72 @@ def test_a_comma_that_could_mean_either_needs_the_setting(load):
         load(content)
     assert load(content, decimal=".")[0].sample.frame.number("x")[0] == 1234
     assert load(content, decimal=",")[0].sample.frame.number("x")[0] == 1.234
+
+
+RENTS = [994, 1671, 757, 1280, 2037, 380, 1654, 3308]
+
+
+def rents(mark, other):
+    cells = (f"{rent:,}".replace(",", mark) for rent in RENTS)
+    return "y;x\n" + "".join(f"{cell};{other[i % len(other)]}\n" for i, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize(
+    ("mark", "other"),
+    [(".", ["1", "2"]), (".", ["1.5", "2"]), (",", ["1,3", "2"]), (",", ["3,1", "2"])],
+)
+def test_thousands_beside_plain_hundreds_never_become_fractions(load, mark, other):
+    content = rents(mark, other)
+    with pytest.raises(NearlineError, match=rf"line 3: column 'y' holds '1{mark}671'"):
+        load(content, categorical=["x"])
+    decimal = {".": ",", ",": "."}[mark]
+    assert list(load(content, categorical=["x"], decimal=decimal)[0].sample.target) == RENTS
+
+
+def test_thousands_are_noticed_far_below_the_first_rows(load):
+    with pytest.raises(NearlineError, match=r"line 502: column 'y' holds '1\.671'"):
+        load("x;y\n" + "".join(f"{i % 7};{400 + i}\n" for i in range(500)) + "1;1.671\n")
+
+
+@pytest.mark.parametrize("other", [["1,5", "2"], ["65,5 m²", "70,5 m²"], ["0,5%", "3,5%"]])
+def test_another_column_shows_the_decimal_mark(load, other):
+    assert list(load(rents(".", other))[0].sample.target) == RENTS
+
+
+def test_three_decimals_throughout_are_decimals(load):
+    values = [12.345, 250.0, 1.671, 994.5, 7.25, 3.001]
+    content = "x,y\n" + "".join(f"{i},{value:.3f}\n" for i, value in enumerate(values))
+    assert list(load(content)[0].sample.target) == values
+
+
+def test_ticked_choices_are_no_decimals(load):
+    content = "x,y\n" + "".join(f'"{["1,3", "2", "2,3"][i % 3]}",{i}.5\n' for i in range(9))
+    with pytest.raises(NearlineError, match=r"'1,3', which could be .* a list of choices"):
+        load(content)
+    assert load(content, decimal=".")[0].sample.frame.categories["x"].levels == ["1,3", "2", "2,3"]
+
+
+def test_true_numbers_in_a_workbook_keep_their_value_and_spelling(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["dose", "x", "y"], *([1.125 + i % 2, f"{i},5", 1.001 + i] for i in range(8))]:
+        book.active.append(row)
+    book.save(tmp_path / "book.xlsx")
+    for settings in ({}, {"decimal": ","}):
+        sample = clean(tmp_path / "book.xlsx", **settings)[0].sample
+        assert list(sample.frame.numbers[0]) == [1.125, 0.5]
+    sample = clean(tmp_path / "book.xlsx", categorical=["dose", "x"], decimal=".")[0].sample
+    assert sample.frame.categories["dose"].levels == ["1.125", "2.125"]
+
+
+def test_a_word_like_total_or_max_can_be_data(load):
+    names = ["Average", "Total Recall", *["Ann", "Bob"] * 4, "Max"]
+    content = "name,x,y\n" + "".join(f"{name},{i % 2},{i}\n" for i, name in enumerate(names))
+    assert load(content)[1].rows_used == len(names)
+
+
+def test_a_missing_column_comes_with_the_encoding_that_was_assumed(load):
+    with pytest.raises(NearlineError, match=r"no column 'цена'.*set data\.encoding"):
+        load("город,цена\nа,1\nб,2\n".encode("cp1251"), target="цена")  # noqa: RUF001
 
 
 @pytest.mark.parametrize("rows_before", [3, 5000])

@@ -33,11 +33,12 @@ def run(arguments: Namespace) -> None:
     model = saved.restore()
     with naming_options(arguments), working("predicting"):
         given = check_options(ReadSettings, given_settings(arguments), "data.")
-        settings = replace(saved.reading, **{"decimal": "auto", **given})
+        settings = replace(saved.reading, **{"decimal": "auto", "day_first": None, **given})
         # Every column stays text, so that the output repeats the input as it was spelt.
         table = read_table(source, settings, model.fitted.encoding.columns, lambda _: True)
-        if table.decimal is None and saved.reading.decimal != "auto":
+        if not table.decimal and saved.reading.decimal != "auto":
             table.decimal = saved.reading.decimal
+        table.day_first = saved.reading.day_first
         batch = predict_table(model, table, settings)
         if out:
             with atomic_write(out) as file:

@@ -89,15 +89,19 @@ class TermParser:
 
     def _checked(self, variable: Variable, key: str) -> Variable:
         frame, column = self._sample.frame, variable.column
-        if column not in frame.names:
-            raise NearlineError(
-                f"{key}: the column {column!r} is not among data.features "
-                f"({self._sample.left_out[column]}). List it there, or choose another."
-            )
-        if variable.function in DATE_FUNCTIONS and column not in frame.dates:
+        if column == self._sample.target_name and column not in frame.names:
+            raise NearlineError(f"{key} names the target {column!r}. Remove it there.")
+        reason = self._sample.left_out.get(column, "")
+        lacks_dates = column not in frame.dates and "data.exclude" not in reason
+        if variable.function in DATE_FUNCTIONS and lacks_dates:
             raise NearlineError(
                 f"{key}: {variable} needs dates, and {column!r} holds none. "
                 "Write them like 2024-01-31."
+            )
+        if column not in frame.names:
+            raise NearlineError(
+                f"{key}: the column {column!r} is not among data.features ({reason}). "
+                "List it there, or choose another."
             )
         if variable.function not in DATE_FUNCTIONS and column in frame.dates:
             raise NearlineError(

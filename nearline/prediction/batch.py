@@ -59,6 +59,11 @@ def predict_table(model: Model[Any], table: RawTable, settings: Reading) -> Batc
     for name, values in _outputs(model, frame.take(usable), len(usable) > 0).items():
         outputs[name] = np.full(n_rows, "" if values.dtype == object else np.nan, values.dtype)
         outputs[name][usable] = values
+    if not model.fitted.classes:
+        marks.add("refused", overflowed := np.isinf(outputs["prediction"]), "too large to predict")
+        for values in outputs.values():
+            values[overflowed] = np.nan
+        usable = np.flatnonzero(~marks.rows["refused"])
     return Batch(
         outputs,
         {row: "; ".join(notes) for row, notes in marks.notes.items()},
@@ -112,6 +117,10 @@ class _Reader:
         if part.variable.function in DATE_FUNCTIONS:
             typed, unreadable = read_dates(self.table, name, self.settings)
             self._refuse(name, unreadable, "a date")
+            orders = {typed.day_first, self.table.day_first}
+            if self.settings.day_first is None and orders == {True, False}:
+                first = "day" if typed.day_first else "month"
+                self.table.notes.append(f"Unlike in training, {name} shows the {first} first.")
             return typed.column
         if part.levels is None:
             return self._numbers(name, part.variable.column)
@@ -127,9 +136,7 @@ class _Reader:
 
     def _numbers(self, name: str, trained_as: str) -> Array:
         table, unit = self.table, self.settings.units.get(trained_as, "")
-        numbers = parse_numbers(
-            table.columns[name], table.decimal, self.settings.missing_values, unit
-        )
+        numbers = parse_numbers(table.columns[name], table.decimal, self.settings, unit)
         if problem := ambiguity(table, name, numbers):
             raise NearlineError(problem)
         bad = np.abs(numbers.values) > MAX_MAGNITUDE

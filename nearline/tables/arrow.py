@@ -12,7 +12,7 @@ Cells: TypeAlias = Any  # an Arrow array, chunked or not, of float64 or of strin
 
 
 def is_text(cells: Cells) -> bool:
-    return not pa.types.is_floating(cells.type)
+    return cells.type not in (pa.float64(), pa.int64())
 
 
 def to_numpy(cells: Cells) -> Array:

@@ -18,7 +18,7 @@ from nearline.results.tracked import DataSummary, SplitSummary
 from nearline.tables.columns import Typed, type_column
 from nearline.tables.identity import row_hashes
 from nearline.tables.labels import read_labels
-from nearline.tables.margins import drop_notes, drop_totals
+from nearline.tables.margins import drop_notes, drop_summaries
 from nearline.tables.raw import RawTable
 from nearline.tables.read import read_table
 from nearline.tables.rows import KeptRows, handle_missing, usable_target
@@ -100,12 +100,15 @@ def _load(
     as_labels = {fold_name(name) for name in labelled if name}
     wanted = [data.target, *(data.features or [])]
     table = read_table(Path(data.path), data, wanted, lambda name: fold_name(name) in as_labels)
-    roles = Roles.resolve(Names(table.columns), data, split)
+    try:
+        roles = Roles.resolve(Names(table.columns), data, split)
+    except NearlineError as error:  # how the file was read often explains a missing column
+        raise NearlineError(" ".join([str(error), *table.notes])) from None
 
     trimmed = {"note below the table": drop_notes(table, roles.target)}
     typed = _type_columns(table, data, roles)
-    trimmed["row of totals"] = drop_totals(table, typed)
-    if trimmed["row of totals"]:
+    trimmed["total or summary"] = drop_summaries(table, typed)
+    if trimmed["total or summary"]:
         typed = _type_columns(table, data, roles)
     table.columns.clear()
     pa.default_memory_pool().release_unused()  # or the table would be in memory twice
@@ -160,8 +163,8 @@ def _reading(data: DataSettings, table: RawTable, typed: dict[str, Typed]) -> Re
     return Reading(
         columns=data.columns,
         missing_values=data.missing_values,
-        decimal="," if table.decimal == "," else "." if table.decimal else "auto",
+        decimal="," if table.decimal == "," else "." if table.decimal == "." else "auto",
         units={name: one.unit for name, one in typed.items() if one.unit},
         encoding=data.encoding,
-        day_first=shown.pop() if len(shown) == 1 else data.day_first,
+        day_first=shown.pop() if len(shown) == 1 and data.day_first is None else data.day_first,
     )

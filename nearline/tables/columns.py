@@ -1,5 +1,6 @@
 """Giving each column its type: numbers, dates or categories."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from nearline.core.frame import Array, Column, Dates
 from nearline.core.limits import MAX_MAGNITUDE
 from nearline.core.settings import ReadSettings
 from nearline.tables.arrow import Cells, distinct, from_numpy, is_text, matches
-from nearline.tables.dates import looks_like_dates, parse_dates
+from nearline.tables.dates import looks_like_dates, parse_dates, plain_dates
 from nearline.tables.labels import merge_spellings, read_labels
 from nearline.tables.numbers import Numbers, missing_pattern, parse_numbers
 from nearline.tables.raw import RawTable
@@ -29,7 +30,7 @@ def type_column(table: RawTable, name: str, settings: ReadSettings) -> Typed:
     cells = table.columns[name]
     numbers = None
     if not is_text(cells) or not _is_plainly_text(cells, table, settings):
-        numbers = parse_numbers(cells, table.decimal, settings.missing_values)
+        numbers = parse_numbers(cells, table.decimal, settings)
     if numbers and not numbers.is_text:
         note = numbers.unit and f"{name}: read as numbers, without the unit {numbers.unit!r}."
         return Typed(numbers.values, number_problem(table, name, numbers), note, unit=numbers.unit)
@@ -49,16 +50,22 @@ def _is_plainly_text(cells: Cells, table: RawTable, settings: ReadSettings) -> b
     if len(cells) < 20_000:
         return False
     sample = cells.take(from_numpy(np.linspace(0, len(cells) - 1, 2000).astype(np.int64)))
-    numbers = parse_numbers(sample, table.decimal, settings.missing_values)
+    numbers = parse_numbers(sample, table.decimal, settings)
     return numbers.is_text and bool(np.isnan(numbers.values).mean() > 0.9)
 
 
 def ambiguity(table: RawTable, name: str, numbers: Numbers) -> str | None:
     if numbers.ambiguous is None or not numbers.ambiguous.any():
         return None
+    row = int(numbers.ambiguous.argmax())
+    if not re.search(r"[.,]\d{3}", table.columns[name][row].as_py()):
+        return (
+            f"{table.locate(name, row)}, which could be a number or a list of choices. "
+            'Set data.decimal to "," (numbers), or list the column in data.categorical.'
+        )
     return (
-        f"{table.locate(name, int(numbers.ambiguous.argmax()))}, where the comma could mark "
-        'thousands or decimals. Set data.decimal to "." (thousands) or "," (decimals).'
+        f"{table.locate(name, row)}, where the mark could set off thousands or decimals. "
+        'Set data.decimal to the table\'s decimal mark: "." or ",".'
     )
 
 
@@ -83,7 +90,7 @@ def _date_texts(cells: Cells, settings: ReadSettings) -> tuple[Array, Cells, Arr
     """Each row's position among the distinct texts, those texts, and which are not missing."""
     cells = cells if is_text(cells) else pc.fill_null(cells.cast("string"), "")
     codes, texts = distinct(pc.utf8_trim_whitespace(cells))
-    return codes, texts, ~matches(texts, missing_pattern(settings.missing_values))
+    return codes, plain_dates(texts), ~matches(texts, missing_pattern(settings.missing_values))
 
 
 def read_dates(table: RawTable, name: str, settings: ReadSettings) -> tuple[Typed, Array]:
@@ -95,7 +102,7 @@ def _dates(
     table: RawTable, name: str, settings: ReadSettings, found: tuple[Array, Cells, Array]
 ) -> tuple[Typed, Array]:
     codes, texts, filled = found
-    parsed, unreadable, day_first = parse_dates(texts, filled, settings.day_first)
+    parsed, unreadable, day_first = parse_dates(texts, filled, settings.day_first, table.day_first)
     dates: Dates = parsed[codes]
     problem = None
     if dates.problem:

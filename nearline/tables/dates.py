@@ -20,6 +20,23 @@ _NAMED = (
     rf"|^{_MONTH}[- ]\d{{4}}$"
 )
 _ZONE = r"(:\d\d(?:\.\d+)?) ?(?:Z|UTC|GMT|([+-])(\d\d):?(\d\d)?)$"
+_RESPELLINGS = [
+    (r"^(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]", r"\1-\2-\3"),
+    (r"^(\d+)\. (\d\d?)\. (\d+)\.?", r"\1.\2.\3"),
+    (r"^(0[1-9]|1[0-2])/((?:19|20)\d\d)$", r"\2-\1"),
+    (rf"^(\d\d-{_MONTH}-\d+ \d\d)\.(\d\d)\.", r"\1:\2:"),  # Oracle
+    (rf"^({_DAY})({_MONTH})({_YEAR})$", r"\1 \2 \3"),  # SAS and Stata
+    (rf"^({_MONTH})-(69|[7-9]\d)$", r"\1 19\2"),  # Excel's month and year
+    (rf"^({_MONTH})-(\d\d)$", r"\1 20\2"),
+]
+
+
+def plain_dates(texts: Cells) -> Cells:
+    """Rarer ways to write a date, in the forms that the other functions know."""
+    if matches(texts, "|".join(pattern for pattern, _ in _RESPELLINGS)).any():
+        for pattern, replacement in _RESPELLINGS:
+            texts = replaced(texts, pattern, replacement)
+    return texts
 
 
 def looks_like_dates(texts: Cells, rows: Array) -> bool:
@@ -29,11 +46,11 @@ def looks_like_dates(texts: Cells, rows: Array) -> bool:
 
 
 def parse_dates(
-    texts: Cells, filled: Array, day_first: bool | None
+    texts: Cells, filled: Array, day_first: bool | None, usual_order: bool | None
 ) -> tuple[Dates, Array, bool | None]:
     """The dates, a mask of unreadable ones, and the order of day and month that the texts show.
 
-    Where the order matters and neither the texts nor `day_first` give it, `problem` says so.
+    `day_first` decides the order, then the texts, then `usual_order`. Else `problem` says so.
     """
     with suppress(pa.ArrowInvalid):  # plain ISO dates need none of what follows
         texts[:100].cast(pa.timestamp("us"))  # a failing cast is slow, so fail early
@@ -51,7 +68,7 @@ def parse_dates(
             for group in (r"\1", r"\2")
         )
         shown = True if first.max() > 12 else False if second.max() > 12 else None
-        day_first = day_first if shown is None else shown
+        day_first = next((one for one in (day_first, shown, usual_order) if one is not None), None)
         if day_first is None and (first != second).any():
             problem = (
                 f"in a date such as {numeric[int((first != second).argmax())].as_py()!r}, day and "

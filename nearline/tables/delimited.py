@@ -16,6 +16,7 @@ import pyarrow.csv
 from nearline.core.errors import NearlineError
 from nearline.core.settings import ReadSettings
 from nearline.tables.arrow import is_text, matches, to_mask, to_numpy
+from nearline.tables.decimals import EITHER, valid_marks
 from nearline.tables.layout import (
     SAMPLE_ROWS,
     WHITESPACE,
@@ -25,7 +26,7 @@ from nearline.tables.layout import (
     split_rows,
     squeezed,
 )
-from nearline.tables.numbers import MISSING_WORDS, valid_marks
+from nearline.tables.numbers import MISSING_WORDS
 from nearline.tables.raw import RawTable, collect
 
 _HEAD_BYTES = 2**24
@@ -43,12 +44,16 @@ def read_delimited(
         or chardet.detect(head, max_bytes=_HEAD_BYTES, include_encodings=_ENCODINGS)["encoding"]
     )
     try:
-        return _read(path, codecs.lookup(encoding or "utf-8").name, settings, wanted, keep_text)
+        encoding = codecs.lookup(encoding or "utf-8").name
+        table, layout = _read(path, encoding, settings, wanted, keep_text)
     except (UnicodeError, LookupError) as error:
         raise NearlineError(
             f"it cannot be read as text ({error}). Save it as CSV in UTF-8, "
             "or set data.encoding, for example to cp1252 or cp932."
         ) from None
+    if encoding == "cp1252" and not settings.encoding and not head.isascii():
+        table.notes.append("Read as Windows-1252. If letters look wrong, set data.encoding.")
+    return table, layout
 
 
 def _read(
@@ -98,21 +103,15 @@ def _read_regular(
     """Arrow's parallel reader, for a file whose rows are all alike. None for any other."""
     width = len(layout.names)
     fields = [str(position) for position in range(max(width, len(layout.body[0].cells)))]
-    mark = layout.decimal or "."
-    # Codes with leading zeros, or too long for a double, keep their spelling.
-    plain = re.compile(rf"[+-]?(?!0\d|\d{{16}})\d*[{mark}]?\d*([eE][+-]?\d+)?")
-
-    def is_numeric(position: int) -> bool:
-        cells = {cell.strip() for row in layout.body for cell in row.cells[position : position + 1]}
-        cells.difference_update(MISSING_WORDS)
-        return (
-            bool(cells)
-            and all(map(plain.fullmatch, cells))
-            and not keep_text(layout.names[position])
-        )
-
-    numeric = {name: pa.float64() for name in fields[:width] if is_numeric(int(name))}
-    for types in (numeric, {}):  # a stray word far down a numeric column fails the first
+    mark = "," if layout.decimal == "," else "."
+    typed = {
+        field: kind
+        for field, name in zip(fields, layout.names, strict=False)
+        if not keep_text(name) and (kind := _number_type(layout, int(field), mark))
+    }
+    fractions = {field: kind for field, kind in typed.items() if kind == pa.float64()}
+    # Far down, a fraction among whole numbers fails the first, and a stray word the second.
+    for types in (typed, fractions, {}):
         try:
             with pa.input_stream(source, compression=None) as stream:
                 read = pyarrow.csv.read_csv(
@@ -144,7 +143,25 @@ def _read_regular(
     for cells in filter(is_text, read.columns):
         spans += to_numpy(pc.count_substring(cells, "\n"))
     lines = layout.body[0].line + np.cumsum(spans) - spans
-    return RawTable.of(layout.names, read.columns[:width], lines, layout.decimal)
+    columns = [
+        cells.cast(pa.float64(), safe=False) if cells.type == pa.int64() else cells
+        for cells in read.columns[:width]
+    ]
+    return RawTable.of(layout.names, columns, lines, layout.decimal)
+
+
+def _number_type(layout: Layout, position: int, mark: str) -> pa.DataType | None:
+    """The type that Arrow may give a column, if its first rows leave no doubt about a spelling."""
+    cells = {cell.strip() for row in layout.body for cell in row.cells[position : position + 1]}
+    cells.difference_update(MISSING_WORDS)
+    # Codes with leading zeros, or too long for a double, keep their spelling.
+    plain = re.compile(rf"[+-]?(?!0\d|\d{{16}})\d*[{mark}]?\d*([eE][+-]?\d+)?")
+    if not cells or not all(map(plain.fullmatch, cells)):
+        return None
+    marked = [cell for cell in cells if not cell.lstrip("-").isdigit()]
+    if not marked:
+        return pa.int64()
+    return None if all(re.match(EITHER, cell) for cell in marked) else pa.float64()
 
 
 def _drop_empty_lines(table: RawTable, lines: Iterator[str], separator: str) -> None:

@@ -7,15 +7,16 @@ import numpy as np
 
 from nearline.core.frame import BLANK, Categories, as_categories
 from nearline.core.limits import MAX_LEVELS
-from nearline.tables.arrow import Cells, distinct, is_text
+from nearline.tables.arrow import Cells, distinct, is_text, to_numpy
 from nearline.tables.layout import tidy
-from nearline.tables.numbers import parse_numbers
+from nearline.tables.numbers import blank_codes
 
 
 def read_labels(cells: Cells, missing_values: list[str]) -> Categories:
     """A blank, or one of the user's missing codes, is the level (blank). NA stays NA."""
     if not is_text(cells):
-        return as_categories(parse_numbers(cells, None, missing_values).values)
+        blank_codes(values := to_numpy(cells), missing_values)
+        return as_categories(values)
     codes, texts = distinct(cells)
     blank = {"", *missing_values}
     labels = (_label(text) for text in texts.to_pylist())

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, zip_longest
 from statistics import median_low
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from nearline.core.errors import NearlineError
 from nearline.core.limits import MAX_COLUMNS, require_within
 from nearline.core.names import fold_name, iris_hint
 from nearline.core.settings import ReadSettings
-from nearline.tables.numbers import MISSING_WORDS, decimal_mark, valid_marks
+from nearline.tables.decimals import shown_marks, valid_marks
+from nearline.tables.numbers import MISSING_WORDS
 
 SAMPLE_ROWS = 200
 WHITESPACE = " "
@@ -30,7 +32,8 @@ class Layout:
     names: list[str]
     body: list[Row]  # the first rows of data
     title_rows: int
-    decimal: str | None
+    decimal: str  # the marks that the settings give, or else that the first rows show
+    padded_width: int  # the header's cells, with the empty ones at its end
 
 
 def tidy(text: str) -> str:
@@ -121,18 +124,20 @@ def find_layout(
     )
     if settings.columns and not _is_header(rows[start], rows[start + 1 :], wanted):
         start, names = _without_header(rows, settings.columns, wanted)
-        body = rows[start:]
+        body, padded_width = rows[start:], len(names)
     else:
-        body = rows[start + 1 :]
+        body, padded_width = rows[start + 1 :], len(rows[start].cells)
+        if body and all(re.fullmatch(r"\s*(:?-{3}[-+: ]*)?", cell) for cell in body[0].cells):
+            del body[0]  # the rule that SQL clients draw under the header
         names = _header_names(rows[start], body, wanted)
         if _lacks_name_for_row_names(rows[start], body, quoted):
             names.insert(0, "")
         names = [name or f"{UNNAMED} {position}" for position, name in enumerate(names, 1)]
     if not body:
         raise NearlineError("the file has a header but no rows. Save the table again.")
-    sample = (cell.strip() for row in body for cell in row.cells[:200])
-    decimal = decimal_mark(sample) if settings.decimal == "auto" else settings.decimal
-    return Layout(names, body, start, decimal)
+    columns = islice(zip_longest(*(row.cells for row in body), fillvalue=""), 200)
+    decimal = shown_marks(columns) if settings.decimal == "auto" else settings.decimal
+    return Layout(names, body, start, decimal, padded_width)
 
 
 def _is_header(row: Row, below: list[Row], wanted: Sequence[str]) -> bool:

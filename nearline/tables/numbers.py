@@ -1,7 +1,6 @@
 """Reading numbers as people write them: decimal commas, thousands, brackets and units."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,40 +9,27 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nearline.core.frame import Array
+from nearline.core.settings import ReadSettings
 from nearline.tables.arrow import Cells, distinct, from_numpy, is_text, matches, replaced, to_numpy
+from nearline.tables.decimals import PATTERNS, THOUSANDS, ambiguous_cells
 
-MISSING_WORDS = [
-    *("", "NA", "N/A", "n/a", "na", "n.a.", "NaN", "nan", "null", "NULL", "None", "<NA>", r"\N"),
-    *("?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", ".."),
+NULL_WORDS = [
+    *("N/A", "n/a", "NaN", "nan", "null", "NULL", "<NA>", r"\N", "?"),
     *("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
 ]
+# Unlike those, each of these can also be a class.
+MISSING_WORDS = [
+    *("", "NA", "na", "n.a.", "None", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", ".."),
+    *NULL_WORDS,
+]
 
-
-def _pattern(mark: str, thousands: str) -> str:
-    grouped = (
-        rf"[1-9]\d{{0,2}}([{thousands}]\d{{3}})+|[1-9]\d?([{thousands}]\d\d)+[{thousands}]\d{{3}}"
-    )
-    digits = rf"(\d+|{grouped})([{mark}]\d*)?|[{mark}]\d+"
-    return rf"^[+-]?(({digits})([eE][+-]?\d+)?|(?i:inf|infinity))$"
-
-
-_THOUSANDS = {".": ", '\N{RIGHT SINGLE QUOTATION MARK}", ",": ". '\N{RIGHT SINGLE QUOTATION MARK}"}
-_PATTERNS = {mark: _pattern(mark, thousands) for mark, thousands in _THOUSANDS.items()}
 _NUMBER = r"[0-9]([0-9.,' ]*[0-9])?"
-_UNIT = r"^(\p{Sc} ?#|[A-Z]{3} #|# ?[\p{Sc}%‰]|# ?[\pL°][\pL/.]{0,8}( \pL{1,6})?[23]?)$"
+_CURRENCY = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3} |(?:Rs|Rp|RM|Fr|[Kk]r)\.?)"
+_MONEY = rf"^({_CURRENCY} ?#|# ?\p{{Sc}})$"
+_SHARE = r"^# ?[%‰]$"
+_MEASURE = r"^# ?[\pL°][\pL/.]{0,8}( \pL{1,6})?[23]?$"
+_SCALES = ("%", "‰", "k", "K", "M", "B", "bn")  # a number without one is on another scale
 _MANY = 20  # more different values than a set of labels usually has
-
-
-def valid_marks(cell: str) -> str:
-    """The decimal marks under which a cell is a number."""
-    return "".join(mark for mark, pattern in _PATTERNS.items() if re.match(pattern, cell))
-
-
-def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark that a sample of a table's cells shows, if it shows just one."""
-    plain = (re.sub(r"\s", " ", cell) for cell in set(cells))
-    marks = {found for found in map(valid_marks, plain) if len(found) == 1}
-    return marks.pop() if len(marks) == 1 else None
 
 
 def missing_pattern(missing_values: list[str]) -> str:
@@ -62,76 +48,119 @@ class Numbers:
 
 
 def parse_numbers(
-    cells: Cells, decimal: str | None, missing_values: list[str], unit: str | None = None
+    cells: Cells, shown: str, settings: ReadSettings, unit: str | None = None
 ) -> Numbers:
-    """`decimal` decides only what the column leaves open. A `unit` of None is looked for."""
+    """The table's `shown` marks decide what the column leaves open. No `unit`: look for one."""
     if is_text(cells):
-        parsed = _parse_text(cells, decimal, missing_values, unit)
+        parsed = _parse_plain(cells, shown, settings, unit)
+        parsed = parsed or _parse_text(_with_nan(cells, settings), shown, settings, unit)
     else:
         parsed = Numbers(to_numpy(cells))
-    for code in missing_values:
-        with suppress(ValueError):  # a word, which `_parse_text` has dealt with
-            parsed.values[parsed.values == float(code.replace(",", "."))] = np.nan
+    blank_codes(parsed.values, settings.missing_values)
     return parsed
 
 
-def _parse_text(
-    cells: Cells, decimal: str | None, missing_values: list[str], unit: str | None
-) -> Numbers:
-    cells = replaced(pc.utf8_trim_whitespace(cells), missing_pattern(missing_values), "nan")
-    if decimal != "," or not matches(cells, r"\.").any():
-        with suppress(pa.ArrowInvalid):
-            plain = pc.replace_substring(cells, ",", ".") if decimal == "," else cells
-            plain[:100].cast(pa.float64())  # a failing cast is slow, so fail early
-            return Numbers(to_numpy(plain.cast(pa.float64())))
+def blank_codes(values: Array, missing_values: list[str]) -> None:
+    for code in missing_values:
+        with suppress(ValueError):  # a word, which no number equals
+            values[values == float(code.replace(",", "."))] = np.nan
 
+
+def _with_nan(cells: Cells, settings: ReadSettings) -> Cells:
+    """Trimmed, with one spelling for all that is missing."""
+    if "-" not in settings.missing_values and _has_accounting_zeros(cells):
+        cells = replaced(cells, r"^ ?-  +$", "0")
+    return replaced(pc.utf8_trim_whitespace(cells), missing_pattern(settings.missing_values), "nan")
+
+
+def _has_accounting_zeros(cells: Cells) -> bool:
+    """Excel pads its dash for zero more than its numbers. Aligned text pads all to one length."""
+    dashes = cells.filter(pc.ends_with(cells, "  "))
+    return (
+        len(dashes) > 0
+        and bool(matches(dashes, r"^ ?-  +$").all())
+        and len(pc.unique(pc.binary_length(cells))) > 1
+    )
+
+
+def _parse_plain(
+    cells: Cells, shown: str, settings: ReadSettings, unit: str | None
+) -> Numbers | None:
+    """A shortcut for a column of nothing but plain numbers."""
+    if unit in _SCALES or (shown == "," and matches(cells, r"\.").any()):
+        return None
+    with suppress(pa.ArrowInvalid):
+        plain = pc.replace_substring(cells, ",", ".") if shown == "," else cells
+        plain[:100].cast(pa.float64())  # a failing cast is slow, so fail early
+        values, mark = to_numpy(plain.cast(pa.float64())), "," if shown == "," else "."
+        is_open = settings.decimal == "auto"
+        return Numbers(values, ambiguous=ambiguous_cells(cells, mark, shown) if is_open else None)
+    return None
+
+
+def _parse_text(cells: Cells, shown: str, settings: ReadSettings, unit: str | None) -> Numbers:
+    if plain := _parse_plain(cells, shown, settings, unit):
+        return plain
     codes, texts = distinct(cells)
     rows = np.bincount(codes)
     filled = ~matches(texts, "^nan$")
-    if not matches(texts, r"\pN|(?i)inf").any():
+    if not matches(texts, r"\pN|\p{Sc}|(?i)inf").any():
         return Numbers(np.full(len(codes), np.nan), filled[codes], is_text=bool(filled.any()))
-    texts = _plain_signs(texts)
-    if unit := _shared_unit(texts, rows * filled) if unit is None else unit:
-        texts = pc.utf8_trim_whitespace(pc.replace_substring(texts, unit, "", max_replacements=1))
-    valid = {mark: matches(texts, pattern) for mark, pattern in _PATTERNS.items()}
-    support = {mark: int(rows[mask].sum()) for mark, mask in valid.items()}
-    undecided = support["."] == support[","]
-    mark = (decimal or ".") if undecided else max(support, key=support.__getitem__)
+    texts, unit, fitting = _without_unit(_plain_signs(texts), rows * filled, unit)
+    valid = {mark: matches(texts, pattern) & fitting for mark, pattern in PATTERNS.items()}
+    mark: str = settings.decimal
+    if mark == "auto":
+        mark = max(valid, key=lambda mark: (rows[valid[mark]].sum(), mark == shown))
 
     usable = valid[mark]
-    digits = texts.filter(from_numpy(usable))
-    digits = pc.replace_substring(replaced(digits, f"[{_THOUSANDS[mark]}]", ""), ",", ".")
-    values = np.full(len(texts), np.nan)
+    numbers = texts.filter(from_numpy(usable))
+    digits = pc.replace_substring(replaced(numbers, f"[{THOUSANDS[mark]}]", ""), ",", ".")
+    values, ambiguous = np.full(len(texts), np.nan), np.zeros(len(texts), bool)
     values[usable] = to_numpy(digits.cast(pa.float64()))
-    ambiguous = (usable & matches(texts, ","))[codes] if undecided and not decimal else None
+    if settings.decimal == "auto" and (found := ambiguous_cells(numbers, mark, shown)) is not None:
+        ambiguous[usable] = found
     words = filled & ~usable
     verdict = _is_text(texts, rows, words, values)
-    return Numbers(values[codes], words[codes], ambiguous, unit or None, verdict)
+    return Numbers(values[codes], words[codes], ambiguous[codes], unit or None, verdict)
 
 
 def _is_text(texts: Cells, rows: Array, words: Array, values: Array) -> bool:
     """Judged on the distinct cells, given how many rows hold each and which are no numbers."""
     numeric = ~np.isnan(values)
-    if rows[words].sum() > rows[numeric].sum():
-        return not (words.sum() <= 3 and numeric.sum() >= 8)  # such as "unknown" in most rows
+    if rows[words].sum() > rows[numeric].sum():  # "unknown" or "<5" can fill most rows
+        return bool(numeric.sum() < max(8, 2 * words.sum()))
     # Whole numbers among many codes like "PC 17599" are codes too.
     codes = np.sum(words & matches(texts, r"^\pL")) if words.sum() > _MANY else 0
     return bool(codes > _MANY and (values[numeric] % 1 == 0).all())
 
 
 def _plain_signs(texts: Cells) -> Cells:
-    """Full-width digits, typographic minus signs and accountants' negatives, made plain."""
+    """Full-width digits, typographic minus signs and accountants' forms, made plain."""
     texts = replaced(texts, r"(^|[\d ])\p{No}", r"\1?")  # 10² must not become 102
-    texts = pc.utf8_normalize(texts, "NFKC")
+    texts = replaced(pc.utf8_normalize(texts, "NFKC"), "  +", " ")
     texts = replaced(texts, "[\N{MINUS SIGN}\N{EN DASH}]", "-")
-    return replaced(texts, r"^\((.*\d.*)\)$|^(.*\d)-$", r"-\1\2")
+    texts = replaced(texts, rf"^({_CURRENCY} ?)-$|^-( \p{{Sc}})$", r"\10\2")
+    return replaced(texts, rf"^({_CURRENCY} ?)?\((.*\d.*)\)$|^(.*\d)-$", r"-\1\2\3")
 
 
-def _shared_unit(texts: Cells, rows: Array) -> str | None:
-    """A unit that every row has, or that most have in a column too varied to be labels."""
+def _without_unit(texts: Cells, rows: Array, trained: str | None) -> tuple[Cells, str, Array]:
+    """The texts less their unit, that unit, and a mask of those that are known to be in it."""
+    unit, is_optional = _shared_unit(texts, rows) if trained is None else (trained, True)
+    if not unit:
+        return texts, "", np.ones(len(texts), bool)
+    bare = pc.utf8_trim_whitespace(pc.replace_substring(texts, unit, "", max_replacements=1))
+    fitting = matches(texts, rf"\Q{unit}\E|^[0.,]+$") | (is_optional and unit not in _SCALES)
+    return replaced(bare, "^- ", "-"), unit, fitting
+
+
+def _shared_unit(texts: Cells, rows: Array) -> tuple[str, bool]:
+    """The unit of most rows, unless they could be labels like 3rd, and whether it is money."""
     codes, shapes = distinct(replaced(texts, rf"^[+-]?([^0-9-]*)-?{_NUMBER}", r"\1#"))
     counts = np.bincount(codes, rows)
     common, share = int(counts.argmax()), counts.max() / counts.sum()
-    if matches(shapes, _UNIT)[common] and (share == 1 or (share > 0.5 and len(texts) > _MANY)):
-        return str(shapes[common].as_py().replace("#", "").strip())
-    return None
+    shape = shapes[common : common + 1]
+    is_measure = matches(shape, _MEASURE)[0] and (share == 1 or len(texts) > _MANY)
+    is_money = bool(matches(shape, _MONEY)[0])
+    if share > 0.5 and (is_measure or is_money or matches(shape, _SHARE)[0]):
+        return str(shape[0].as_py().replace("#", "").strip()), is_money
+    return "", False

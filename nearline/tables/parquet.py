@@ -27,7 +27,7 @@ def read_parquet(path: Path, settings: ReadSettings) -> RawTable:
     except (pa.ArrowException, OSError) as error:
         raise NearlineError(f"it is not readable Parquet ({error}). Save it again.") from None
     names = [tidy(name) or f"{UNNAMED} {i}" for i, name in enumerate(read.column_names, 1)]
-    decimal = None if settings.decimal == "auto" else settings.decimal
+    decimal = "" if settings.decimal == "auto" else settings.decimal
     columns = [_cells(column) for column in read.columns]
     return RawTable.of(names, columns, np.arange(1, len(read) + 1), decimal)
 

@@ -11,8 +11,8 @@ import pyarrow as pa
 from nearline.core.errors import NearlineError, counted
 from nearline.core.frame import Array
 from nearline.tables.arrow import Cells, from_numpy, is_blank
+from nearline.tables.decimals import valid_marks
 from nearline.tables.layout import Layout, Row
-from nearline.tables.numbers import valid_marks
 
 
 @dataclass
@@ -20,14 +20,13 @@ class RawTable:
     source: str
     columns: dict[str, Cells]
     lines: Array  # where each row starts in the file
-    decimal: str | None
+    decimal: str  # the marks that it shows
     notes: list[str] = field(default_factory=list)
     repeated: dict[str, str] = field(default_factory=dict)  # columns that shared a name, and it
+    day_first: bool | None = None  # for dates that leave it open
 
     @classmethod
-    def of(
-        cls, names: list[str], columns: list[Cells], lines: Array, decimal: str | None
-    ) -> "RawTable":
+    def of(cls, names: list[str], columns: list[Cells], lines: Array, decimal: str) -> "RawTable":
         table, counts, seen = cls("", {}, lines, decimal), Counter(names), Counter[str]()
         for name, cells in zip(names, columns, strict=True):
             seen[name] += 1
@@ -68,13 +67,17 @@ class RawTable:
 
 def collect(rows: Iterable[Row], layout: Layout) -> RawTable:
     """Gather rows of text, refusing any whose cells could stand under the wrong names."""
-    width, footer = len(layout.names), list[Row]()
+    width, footer, beside = len(layout.names), list[Row](), list[int]()
 
     def checked() -> Iterator[Row]:
         for row in rows:
             cells = row.cells
             if row.line < layout.body[0].line:
                 continue
+            if len(cells) > width and _has_side_notes(row, layout):
+                beside.append(row.line)
+                if not any(map(str.strip, cells := cells[:width])):
+                    continue
             if len(cells) == 1 < width and not valid_marks(cells[0].strip()):
                 footer.append(row)  # a note, if no more data follows
             elif footer or len(cells) < width or any(map(str.strip, cells[width:])):
@@ -98,7 +101,16 @@ def collect(rows: Iterable[Row], layout: Layout) -> RawTable:
     table = RawTable.of(layout.names, columns, np.array(lines, np.int64), layout.decimal)
     if footer:
         table.notes.append(f"Skipped {counted(len(footer), 'line')} of notes below the table.")
+    if beside:
+        table.notes.append(f"Skipped cells right of the table in {counted(len(beside), 'row')}.")
     return table
+
+
+def _has_side_notes(row: Row, layout: Layout) -> bool:
+    """Cells past a gap, in a row as long as the header, so that none can have shifted."""
+    beyond = row.cells[len(layout.names) :]
+    is_whole = len(row.cells) == layout.padded_width
+    return is_whole and any(map(str.strip, beyond)) and not beyond[0].strip()
 
 
 def _remedy(line: int, fields: int, layout: Layout) -> str:

@@ -5,7 +5,8 @@ import numpy as np
 from nearline.core.errors import NearlineError, listing
 from nearline.core.frame import BLANK, Array, Categories, Column, Dates
 from nearline.core.settings import CleanSettings, DataSettings
-from nearline.tables.selection import Roles
+from nearline.tables.numbers import NULL_WORDS
+from nearline.tables.selection import Roles, is_mostly_distinct
 
 MAX_AUTO_LOSS = 0.05
 
@@ -40,10 +41,15 @@ def usable_target(column: Column, data: DataSettings, roles: Roles, rows: KeptRo
         )
     if isinstance(column, Categories):
         # NA is a missing class, except among other two-letter codes, where it is Namibia.
-        named = set(column.levels) - {BLANK, "NA"}
+        named = set(column.levels) - {BLANK, "NA", *NULL_WORDS}
         codes = all(len(level) == 2 and level.isupper() for level in named)
-        absent = [BLANK] if codes else [BLANK, "NA", "N/A", "#N/A", "NaN", "nan", "?"]
-        missing = column.codes_in(absent) >= 0
+        missing = column.codes_in([BLANK, *NULL_WORDS, *["NA"] * (not codes)]) >= 0
+        if data.task == "auto" and is_mostly_distinct(len(named), int(np.sum(~missing))):
+            raise NearlineError(
+                f"data.target: {roles.target!r} holds {len(named):,} different texts, such as "
+                f"{min(named)!r}, which look like neither numbers nor classes. Make them plain "
+                "numbers, or set data.task to classification."
+            )
         if data.task != "regression":
             rows.drop(missing, "missing target")
             return column

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nearline.core.errors import NearlineError
-from nearline.core.frame import BLANK, Categories, Column, Dates
+from nearline.core.frame import BLANK, Array, Categories, Column, Dates
 from nearline.core.limits import MAX_LEVELS, require_few_levels
 from nearline.core.names import Names
 from nearline.core.settings import DataSettings, SplitSettings
@@ -14,7 +14,11 @@ from nearline.tables.layout import UNNAMED
 
 DATE = "dates; use weekday() or month() in a model's terms"
 EMPTY = "empty"
+_ONE_VALUE = "empty but for one row"
 _FREE_TEXT_LEVELS = 20
+_ROW_NUMBER_NAME = (
+    r"|(row|s|sr|sl|serial|obs|record|case)?(id|no|nr|num|number|names?)|row|obs|index|idx|instant"
+)
 
 
 @dataclass
@@ -58,17 +62,33 @@ def name_words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def _is_named_like_row_number(name: str) -> bool:
+def _holds_row_numbers(name: str, column: Array) -> bool:
     words = name_words(name)
     whole = "".join(words)
-    return (
+    # The index of pandas and the row names of R, which repeat once tables are joined.
+    is_index = name.lower() in (f"{UNNAMED} 1", "unnamed: 0", "__index_level_0__", "...1")
+    is_named = (
         name.lower().startswith((UNNAMED, "unnamed:"))
         or words[-1:] == ["id"]
-        or bool(
-            re.fullmatch(r"|(row|s|sr|sl|serial|obs)?(id|no|nr|num|number|names?)|row|obs", whole)
-        )
-        or whole in ("index", "idx", "indexlevel0", "instant")
+        or bool(re.fullmatch(_ROW_NUMBER_NAME, whole))
     )
+    if not (is_index or is_named or whole.endswith("id")):
+        return False
+    present = column[~np.isnan(column)]
+    is_distinct = len(np.unique(present)) >= 0.95 * len(present)
+    counts_up = np.ptp(present) < 1.1 * len(present)  # tells customerid from paid
+    return bool(
+        (present % 1 == 0).all() and (is_index or (is_distinct and (is_named or counts_up)))
+    )
+
+
+def is_mostly_distinct(levels: int, rows: int) -> bool:
+    return levels > _FREE_TEXT_LEVELS and 2 * levels > rows
+
+
+def are_addresses(levels: list[str]) -> bool:
+    sample = levels[:100]
+    return 2 * sum(bool(re.fullmatch(r"\S+@\S+\.\w+", level)) for level in sample) > len(sample)
 
 
 def reason_to_leave_out(name: str, column: Column, roles: Roles, has_problem: bool) -> str | None:
@@ -105,19 +125,25 @@ def _why_unusable(name: str, column: Column) -> str | None:
         seen = [level for level, count in counts.items() if count]
         if len(seen) == 1:
             return EMPTY if seen == [BLANK] else "constant"
-        filled, levels = len(column.codes) - counts.get(BLANK, 0), len(set(seen) - {BLANK})
-        mostly_distinct = levels > _FREE_TEXT_LEVELS and 2 * levels > filled
-        if mostly_distinct or levels > MAX_LEVELS or levels == len(column.codes) > 4:
+        texts = [level for level in seen if level != BLANK]
+        filled, levels = len(column.codes) - counts.get(BLANK, 0), len(texts)
+        if filled == 1:
+            return _ONE_VALUE
+        if is_mostly_distinct(levels, filled) or levels > MAX_LEVELS or _are_remarks(texts, filled):
             return f"free text or identifiers ({levels:,} different values)"
-        return None
+        return "e-mail addresses" if are_addresses(texts) else None
     assert not isinstance(column, Dates)
     low, high = np.fmin.reduce(column), np.fmax.reduce(column)
     if np.isnan(low):
         return EMPTY
     if low == high and np.isnan(column).mean() <= 0.05:  # else being missing is the information
         return "constant"
-    if _is_named_like_row_number(name):
-        present = column[~np.isnan(column)]
-        if (present % 1 == 0).all() and len(np.unique(present)) >= 0.95 * len(present):
-            return "row numbers"
-    return None
+    if low == high and np.sum(column == low) == 1:
+        return _ONE_VALUE
+    return "row numbers" if _holds_row_numbers(name, column) else None
+
+
+def _are_remarks(texts: list[str], filled: int) -> bool:
+    """Whether a few texts hardly repeat: as labels they would teach nothing, and reach git."""
+    are_sentences = sum(text.count(" ") for text in texts) >= 3 * len(texts)
+    return len(texts) > (2 / 3 if are_sentences else 0.9) * filled and (are_sentences or filled > 4)

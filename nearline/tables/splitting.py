@@ -8,7 +8,7 @@ from nearline.core.errors import NearlineError
 from nearline.core.frame import BLANK, Array, Categories, Column, Dates, Sample
 from nearline.core.settings import SplitSettings
 from nearline.maths.folds import Folds, forward_folds, grouped_folds, shuffled_folds
-from nearline.tables.selection import Roles, name_words
+from nearline.tables.selection import Roles, are_addresses, name_words
 
 _IDENTIFIER_WORDS = {
     *("id", "uuid", "subject", "patient", "participant", "customer", "user", "person", "household"),
@@ -88,7 +88,7 @@ def _is_repeating_identifier(name: str, column: Array | Categories) -> bool:
     if isinstance(column, Categories):
         levels = [level for level in column.levels if level != BLANK]
         coded = len(levels) >= 10 and all(re.fullmatch(r"\D{1,12}\d+", one) for one in levels[:100])
-        repeated = (named or coded) and len(levels) >= 3
+        repeated = (named or coded or are_addresses(levels)) and len(levels) >= 3
         return repeated and 1.1 * len(levels) < int(np.sum(column.codes_in(levels) >= 0))
     if not named:
         return False

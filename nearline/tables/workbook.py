@@ -6,13 +6,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
 
 from nearline.core.errors import NearlineError, listing, suggestion
 from nearline.core.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, require_within
 from nearline.core.settings import ReadSettings
+from nearline.tables.arrow import from_numpy
 from nearline.tables.layout import SAMPLE_ROWS, Layout, Row, find_layout, names_found
 from nearline.tables.raw import RawTable, collect
+
+
+class _Number(str):
+    """The text of a cell that holds a true number."""
 
 
 def read_workbook(
@@ -29,10 +35,28 @@ def read_workbook(
             "or save it again as xlsx or CSV."
         ) from None
     layout = find_layout(rows[:SAMPLE_ROWS], settings, wanted)
+    if layout.decimal == ",":  # true numbers may share a column with some stored as text
+        for row in rows:
+            row.cells[:] = (_with_comma(cell) for cell in row.cells)
     table = collect(rows, layout)
+    _keep_true_numbers(table, rows)
     if len(workbook.sheet_names) > 1:
         table.notes.append(f"Read the sheet {name!r}.")
     return table, layout
+
+
+def _with_comma(cell: str) -> str:
+    return _Number(cell.replace(".", ",")) if isinstance(cell, _Number) else cell
+
+
+def _keep_true_numbers(table: RawTable, rows: list[Row]) -> None:
+    """A column of nothing else needs no guess about its decimal mark."""
+    kept = set(table.lines.tolist())
+    columns = zip(*(row.cells for row in rows if row.line in kept), strict=False)
+    for name, cells in zip(table.columns, columns, strict=False):
+        if all(isinstance(cell, _Number) or not cell for cell in cells):
+            values = [float(cell.replace(",", ".") or "nan") for cell in cells]
+            table.columns[name] = from_numpy(np.array(values))
 
 
 def _check_size(path: Path) -> None:
@@ -85,8 +109,4 @@ def _rows(sheet: Any) -> list[Row]:
 
 
 def _text(value: Any) -> str:
-    if not isinstance(value, float):
-        return str(value)
-    text = repr(value).removesuffix(".0")
-    # A fourth decimal keeps a true number from being read as 1.234 thousand.
-    return f"{text}0" if text[-4:-3] == "." and "e" not in text else text
+    return _Number(repr(value).removesuffix(".0")) if isinstance(value, float) else str(value)

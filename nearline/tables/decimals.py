@@ -1,0 +1,78 @@
+"""Telling a decimal mark from a thousands separator, or saying that the table leaves it open."""
+
+import re
+from collections.abc import Iterable
+
+import pyarrow.compute as pc
+
+from nearline.core.frame import Array
+from nearline.tables.arrow import Cells, matches, to_mask
+
+THOUSANDS = {".": ", '\N{RIGHT SINGLE QUOTATION MARK}", ",": ". '\N{RIGHT SINGLE QUOTATION MARK}"}
+EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+_SMALL_PAIR = r"^([1-9]|1\d),([1-9]|1\d)$"
+
+
+def _pattern(mark: str, thousands: str) -> str:
+    grouped = (
+        rf"[1-9]\d{{0,2}}([{thousands}]\d{{3}})+|[1-9]\d?([{thousands}]\d\d)+[{thousands}]\d{{3}}"
+    )
+    digits = rf"(\d+|{grouped})([{mark}]\d*)?|[{mark}]\d+"
+    return rf"^[+-]?(({digits})([eE][+-]?\d+)?|(?i:inf|infinity))$"
+
+
+PATTERNS = {mark: _pattern(mark, thousands) for mark, thousands in THOUSANDS.items()}
+
+
+def valid_marks(cell: str) -> str:
+    """The decimal marks under which a cell is a number."""
+    return "".join(mark for mark, pattern in PATTERNS.items() if re.match(pattern, cell))
+
+
+def shown_marks(columns: Iterable[Iterable[str]]) -> str:
+    """The decimal marks that a sample of each column shows: none, one, or both if in doubt."""
+    firm, in_doubt = set[str](), False
+    for column in columns:
+        cells = {_without_unit(cell) for cell in set(column) if "." in cell or "," in cell}
+        if _could_be_choices(cells):
+            in_doubt = True
+        else:
+            firm.update(marks for marks in map(valid_marks, cells) if len(marks) == 1)
+    return "".join(sorted(firm)) or ",." * in_doubt
+
+
+def _without_unit(cell: str) -> str:
+    bare = re.sub(r"^\D{0,3}[^\w.,](?=\d)|(?<=\d)[^\d.,]{1,12}$", "", cell.strip())
+    return re.sub(r"\s", " ", bare)
+
+
+def _could_be_choices(cells: Iterable[str]) -> bool:
+    """Whether all are rising pairs like 1,3, as a survey lists ticked answers. Halves are not."""
+    seconds = set()
+    for cell in cells:
+        pair = re.match(_SMALL_PAIR, cell)
+        if not pair or int(pair[1]) >= int(pair[2]):
+            return False
+        seconds.add(pair[2])
+    return bool(seconds - {"5"})
+
+
+def ambiguous_cells(numbers: Cells, mark: str, shown: str) -> Array | None:
+    """The numbers, read with `mark`, whose meaning neither their column nor their table shows."""
+    marked = numbers[:100].filter(pc.match_substring_regex(numbers[:100], "[.,]"))
+    if not matches(marked, f"{EITHER}|{_SMALL_PAIR}").all():  # most columns end here
+        return None
+    points, commas = (to_mask(pc.match_substring(numbers, sign)) for sign in ".,")
+    if not (points | commas).any():
+        return None
+    if (matches(numbers, EITHER) == (points | commas)).all():
+        is_settled = shown == mark or not (shown or commas.any())
+        # Nobody writes 994 beside 1.671 and means a fraction.
+        as_fractions = (points if mark == "." else commas).any()
+        if is_settled and not (as_fractions and matches(numbers, r"^[+-]?\d{3}$").any()):
+            return None
+        return points | commas
+    if shown == "," or points.any():
+        return None
+    pairs = pc.unique(numbers.filter(pc.match_substring(numbers, ",")))
+    return commas if _could_be_choices(cell.as_py() for cell in pairs) else None
