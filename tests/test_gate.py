@@ -61,6 +61,15 @@ def test_the_limits_in_force_are_the_base_s():
         assert failures(snapshot(slightly_worse, gate), snapshot(ols())) == []
 
 
+def test_a_new_limit_must_hold_at_once():
+    def limited(metric, limit):
+        return snapshot(ols(), {"metrics": {metric: {"limit": limit}}})
+
+    assert failures(snapshot(ols()), limited("rmse", 0.2)) == [("ols", "rmse")]
+    assert failures(snapshot(ols()), limited("rmse", 0.3)) == []
+    assert "no accuracy" in judge("base", snapshot(ols()), limited("accuracy", 0.9)).notes[0]
+
+
 def test_class_targets_are_judged_by_accuracy_and_r2():
     old, new = (snapshot(models, target="class") for models in (ols(), ols("sepal_width")))
     assert failures(old, new) == [("ols", "accuracy"), ("ols", "r2")]
@@ -100,6 +109,21 @@ def test_a_worse_branch_fails_until_those_numbers_are_accepted(project):
     assert "| knn | rmse |" in project.nearline("gate", "--markdown", status=1).stdout
 
 
+def test_the_base_is_found_past_a_lagging_main_and_a_moved_folder(project):
+    project.run("git", "switch", "--quiet", "--create", "change")
+    project.commit()
+    project.run("git", "update-ref", "refs/remotes/origin/main", "HEAD")
+    latest = project.run("git", "rev-parse", "HEAD").stdout[:10]
+    project.set(models__knn__k=1)
+    project.dvc("repro")
+    contents = [path for path in project.folder.iterdir() if path.name != ".git"]
+    (project / "ml").mkdir()
+    for path in contents:
+        path.rename(project / "ml" / path.name)
+    project.commit()
+    assert f"failed against {latest}" in Project(project / "ml").nearline("gate", status=1).stdout
+
+
 def test_on_a_clean_main_the_base_is_the_parent(project):
     assert "before the pipeline existed" in project.nearline("gate").stdout
     parent = project.run("git", "rev-parse", "HEAD").stdout[:10]
@@ -119,10 +143,17 @@ def test_a_hand_edited_score_is_caught_and_cannot_be_accepted(project):
     metrics = project.json("metrics/metrics.json")
     metrics["knn"]["cv"]["rmse"] *= 1 - 1e-7
     (project / "metrics/metrics.json").write_text(json.dumps(metrics))
+    for name, old, new in (
+        ("comparison.json", "Too close to call", "A clear win"),
+        ("coefficients.csv", "-0.0572682338", "0.0572682338"),
+    ):
+        path = project / "metrics" / name
+        path.write_text(path.read_text().replace(old, new))
     project.dvc("commit", "--force")
     project.commit()
     done = project.nearline("gate", "--reproduce", "--accept", "trust me", status=1)
-    assert "knn.cv.rmse is" in done.stdout
+    listed = re.findall(r"^  (.*?) is .* when recomputed$", done.stdout, re.M)
+    assert listed == ["knn.cv.rmse", "verdict", "line: sepal_length (estimate)"]
     assert not (project / "gate-accepted.json").exists()
 
 
@@ -136,7 +167,7 @@ def test_it_fails_closed(project, tmp_path):
         assert "dvc repro --force" in report["error"]
     project.commit()
     path.write_text(good)
-    assert "lacks" in project.nearline("gate", "HEAD", status=2).stderr
+    assert re.search("lacks .* base itself .*~1", project.nearline("gate", "HEAD", status=2).stderr)
     path.unlink()
     assert "is missing" in project.nearline("gate", "HEAD~1", status=2).stderr
     project.run("git", "clone", "-q", "--depth=1", project.folder.as_uri(), tmp_path / "shallow")

@@ -13,7 +13,7 @@ from nearline.results import paths
 from nearline.results.tracked import RECOMPUTE, DataSummary, FoldScores, Metrics, decode
 
 T = TypeVar("T")
-_MAIN_BRANCHES = ("main", "origin/HEAD", "origin/main", "master", "origin/master")
+_MAIN_BRANCHES = (("main", "origin/main"), ("origin/HEAD", "master", "origin/master"))
 
 
 def _commit(revision: str) -> str | None:
@@ -36,8 +36,9 @@ def find_base(requested: str | None) -> str | None:
         return base
     if (head := _commit("HEAD")) is None:
         return None
-    main = next((name for name in _MAIN_BRANCHES if _commit(name)), None)
-    if main is None or (base := git("merge-base", "HEAD", main)) is None:
+    mains = next(filter(None, (list(filter(_commit, names)) for names in _MAIN_BRANCHES)), [])
+    # Given several, git takes the latest base, so a local branch that lags behind does no harm.
+    if not mains or (base := git("merge-base", "HEAD", *mains)) is None:
         raise NearlineError(
             "no main or master branch shares history with HEAD. Run `nearline gate BASE`."
         )
@@ -45,11 +46,49 @@ def find_base(requested: str | None) -> str | None:
     return _commit("HEAD^") if base == head and is_clean else base
 
 
-def has_results(revision: str) -> bool:
-    """False for a commit from before the pipeline first ran, but not once results are deleted."""
+def is_head(commit: str) -> bool:
+    return commit == _commit("HEAD")
+
+
+@dataclass
+class Place:
+    """Where results are stored: in a folder of a revision, or else in the workspace."""
+
+    revision: str = ""
+    folder: str = "./"
+
+    def __str__(self) -> str:
+        return f"at {self.revision[:10]}" if self.revision else "in the workspace"
+
+    def text(self, path: Path) -> str:
+        if self.revision:
+            text = git("show", f"{self.revision}:{self.folder}{path.as_posix()}")
+        else:
+            text = path.read_text("utf-8", "replace") if path.is_file() else None
+        if text is None:
+            raise NearlineError(f"{path} is missing {self}. {RECOMPUTE}")
+        return text
+
+    def record(self, path: Path, schema: type[T]) -> T:
+        return decode(self.text(path), schema, f"{path} {self}")
+
+
+def find_results(revision: str) -> Place | None:
+    """None for a commit from before the pipeline first ran, but not if it was moved or emptied."""
+    metrics, folds = paths.METRICS.as_posix(), paths.FOLD_SCORES.as_posix()
     lock = git("show", f"{revision}:./dvc.lock") or ""
-    listed = git("log", "-1", "--format=%H", revision, "--", paths.METRICS.as_posix())
-    return bool(listed or re.search(rf"path: {paths.METRICS.as_posix()}\b", lock))
+    listed = git("log", "-1", "--format=%H", revision, "--", metrics)
+    if listed or re.search(rf"path: {metrics}\b", lock):
+        return Place(revision)
+    options = ("--name-only", "-z", "--no-renames", "--no-relative", "--diff-filter=D")
+    deleted = git("diff", *options, revision, "--", f":(top,glob)**/{folds}") or ""
+    folders = [path.removesuffix(folds) for path in deleted.split("\0") if path]
+    if len(folders) > 1:
+        raise NearlineError(
+            f"the base has no results here, and they could have moved from {listing(folders)}. "
+            "Move one project in each change."
+        )
+    return Place(revision, folders[0]) if folders else None
 
 
 def refuse_frozen_stages() -> None:
@@ -76,25 +115,13 @@ class Snapshot:
     data: DataSummary
 
     @classmethod
-    def read(cls, revision: str | None = None) -> "Snapshot":
-        """The results at a revision, or else in the workspace. All must be there and be numbers."""
-        place = f"at {revision[:10]}" if revision else "in the workspace"
-
-        def content(path: Path) -> str | bytes:
-            if revision is None and path.is_file():
-                return path.read_bytes()
-            if revision and (text := git("show", f"{revision}:./{path.as_posix()}")) is not None:
-                return text
-            raise NearlineError(f"{path} is missing {place}. {RECOMPUTE}")
-
-        def record(path: Path, schema: type[T]) -> T:
-            return decode(content(path), schema, f"{path} {place}")
-
+    def read(cls, place: Place) -> "Snapshot":
+        """All results must be there and be numbers."""
         found = cls(
-            Params(content(Path("params.yaml"))),
-            record(paths.METRICS, Metrics),
-            record(paths.FOLD_SCORES, FoldScores),
-            record(paths.DATA_SUMMARY, DataSummary),
+            Params(place.text(Path("params.yaml"))),
+            place.record(paths.METRICS, Metrics),
+            place.record(paths.FOLD_SCORES, FoldScores),
+            place.record(paths.DATA_SUMMARY, DataSummary),
         )
         by_class = ["accuracy"] if found.data.task == "classification" else []
         for model in found.folds.scores:

@@ -84,7 +84,26 @@ def judge(base: str, old: Snapshot, new: Snapshot) -> Judgement:
                 unit = before[metric] if is_relative(metric) else 1
                 check.interval = (change.low / unit, change.high / unit) if unit else None
             judgement.checks.append(check)
+    _check_new_limits(judgement, new)
     return judgement
+
+
+def _check_new_limits(judgement: Judgement, new: Snapshot) -> None:
+    """A limit that is broken from the start would fail every later change, even its own revert."""
+    limits = Limits(new.params)
+    failed = {(check.model, check.metric) for check in judgement.checks if check.result == "fail"}
+    for model in new.params.models:
+        scores = new.metrics.get(model, {}).get("cv", {})
+        for metric, (_, limit) in limits.rules(model, ()).items():
+            if metric not in scores:
+                judgement.notes.append(f"{model} has no {metric}, so that rule checks nothing.")
+            elif _is_past(metric, scores[metric], limit) and (model, metric) not in failed:
+                reason = f"past the new limit of {limit:g}"
+                judgement.checks.append(Check(model, metric, None, scores[metric], "fail", reason))
+
+
+def _is_past(metric: str, value: float, limit: float | None) -> bool:
+    return limit is not None and (value < limit if HIGHER_IS_BETTER[metric] else value > limit)
 
 
 def _check(
@@ -99,21 +118,21 @@ def _check(
         if beyond:
             allowed = f"{100 * tolerance:g}%" if is_relative(metric) else f"{tolerance:g}"
             check.result, check.reason = "fail", f"worse by more than {allowed}"
-    if limit is not None and worse * (new - limit) > 0:
+    if _is_past(metric, new, limit):
         check.result, check.reason = "fail", f"past the limit of {limit:g}"
     return check
 
 
-def _flat(value: Any, key: str = "") -> dict[str, Any]:
+def flat(value: Any, key: str = "") -> dict[str, Any]:
     if not isinstance(value, dict):
         return {key: value}
-    nested = (_flat(item, f"{key}.{name}" if key else str(name)) for name, item in value.items())
-    return {name: item for flat in nested for name, item in flat.items()}
+    nested = (flat(item, f"{key}.{name}" if key else str(name)) for name, item in value.items())
+    return {name: item for part in nested for name, item in part.items()}
 
 
 def _changes(old: Snapshot, new: Snapshot) -> list[str]:
     before, after = (
-        _flat(side.params.raw)
+        flat(side.params.raw)
         | {
             "table checksum": side.data.sha256[:12],
             "rows used": side.data.rows_used,
@@ -122,33 +141,15 @@ def _changes(old: Snapshot, new: Snapshot) -> list[str]:
         for side in (old, new)
     )
     return [
-        f"{key}: {_shown(before.get(key))} -> {_shown(after.get(key))}"
+        f"{key}: {shown(before.get(key))} -> {shown(after.get(key))}"
         for key in dict.fromkeys([*before, *after])
         if before.get(key) != after.get(key)
     ]
 
 
-def _shown(value: Any) -> str:
+def shown(value: Any) -> str:
     if isinstance(value, list):
         return f"[{listing(value)}]"
     return (
         str(value).lower() if isinstance(value, bool) else "null" if value is None else str(value)
     )
-
-
-def mismatches(stored: Snapshot, recomputed: Snapshot, place: str) -> list[str]:
-    """Where stored scores differ from recomputed ones, in either direction."""
-    before, after = (
-        _flat(side.metrics)
-        | {
-            f"{key} in fold {fold}": value
-            for key, values in _flat(side.folds.scores).items()
-            for fold, value in enumerate(values, 1)
-        }
-        for side in (stored, recomputed)
-    )
-    return [
-        f"{key} is {_shown(before.get(key))} {place}, but {_shown(after.get(key))} when recomputed"
-        for key in dict.fromkeys([*before, *after])
-        if not same_number(before.get(key), after.get(key))
-    ]

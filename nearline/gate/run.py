@@ -1,18 +1,21 @@
 """The gate from start to finish."""
 
-from nearline.core.git import dvc, git
-from nearline.core.progress import working
+from nearline.core.errors import NearlineError
 from nearline.core.settings import Params
+from nearline.gate import reproduction
 from nearline.gate.acceptance import apply_accepted
 from nearline.gate.history import (
+    Place,
     Snapshot,
     find_base,
-    has_results,
+    find_results,
+    is_head,
     refuse_frozen_stages,
     require_fresh,
 )
-from nearline.gate.judge import Judgement, judge, mismatches
+from nearline.gate.judge import Judgement, judge
 from nearline.gate.limits import Limits
+from nearline.results.tracked import RECOMPUTE
 
 
 def run_gate(requested_base: str | None, *, reproduce: bool, accept: str | None) -> Judgement:
@@ -20,19 +23,12 @@ def run_gate(requested_base: str | None, *, reproduce: bool, accept: str | None)
     base = find_base(requested_base)  # first, since reproducing can dirty the workspace
     refuse_frozen_stages()
     Limits(Params.load())  # these judge the next change, so a mistake must not land
-    old = Snapshot.read(base) if base and has_results(base) else None
+    place = find_results(base) if base else None
+    old = _read_base(place) if place else None
 
-    differing = []
-    if reproduce:
-        stored = {"in the last commit": Snapshot.read("HEAD")}
-        if git("diff", "HEAD", "--", "metrics"):
-            stored["in the workspace"] = Snapshot.read()
-        with working("recomputing"):
-            dvc("repro", "--force", "--no-run-cache")
-        new = Snapshot.read()
-        differing = [line for place, one in stored.items() for line in mismatches(one, new, place)]
-    else:
-        new = Snapshot.read()
+    mismatches = reproduction.reproduce() if reproduce else []
+    new = Snapshot.read(Place())
+    if not reproduce:
         require_fresh()
 
     if base and old:
@@ -40,6 +36,18 @@ def run_gate(requested_base: str | None, *, reproduce: bool, accept: str | None)
     else:
         note = "The base is from before the pipeline existed or first ran: nothing to compare with."
         judgement = Judgement(base, like_for_like=False, notes=[note])
-    judgement.mismatches = differing
+    if base and requested_base is None and is_head(base):
+        judgement.notes.append("The base is HEAD, so only uncommitted changes are judged.")
+    judgement.mismatches = mismatches
     apply_accepted(judgement, accept)
     return judgement
+
+
+def _read_base(place: Place) -> Snapshot:
+    try:
+        return Snapshot.read(place)
+    except NearlineError as error:
+        raise NearlineError(
+            f"{str(error).removesuffix(RECOMPUTE).strip()} The base itself is damaged, so judge "
+            f"its repair against an earlier commit: `nearline gate {place.revision[:10]}~1`."
+        ) from None
