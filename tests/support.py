@@ -15,10 +15,11 @@ from ruamel.yaml import YAML
 from nearline.core.options import parse_options
 from nearline.core.settings import BASELINE, CleanSettings, DataSettings, SplitSettings
 from nearline.models.kinds import configure
-from nearline.results.tracked import FoldScores, SplitSummary
+from nearline.results.tracked import SplitSummary
 from nearline.tables.clean import clean_table
 from nearline.validation.assess import assess
-from nearline.validation.scores import scored_variance, validate_baseline
+from nearline.validation.evaluation import score_folds
+from nearline.validation.scores import validate_baseline
 from nearline.validation.verdict import compare
 
 ROOT = Path(__file__).parents[1]
@@ -131,13 +132,7 @@ def fit(dataset, **settings):
 
 
 def fold_scores(sample, folds, validations):
-    validations = {**validations, BASELINE: validate_baseline(sample, folds)}
-    return FoldScores(
-        [len(train) for train, _ in folds],
-        [len(test) for _, test in folds],
-        scored_variance(sample, folds),
-        {name: validation.folds for name, validation in validations.items()},
-    )
+    return score_folds(sample, folds, {**validations, BASELINE: validate_baseline(sample, folds)})
 
 
 def verdict(sample, folds, validations):

@@ -9,12 +9,17 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 
-from nearline import NearlineError
+from nearline import KNN, NearlineError
 from nearline.core.frame import Frame, Sample
-from nearline.maths.folds import row_identities, shuffled_folds
+from nearline.core.settings import SplitSettings
+from nearline.maths.folds import row_identities
 from nearline.results.model import class_scores
+from nearline.results.tracked import FoldScores, SplitSummary
 from nearline.tables.identity import row_hashes
+from nearline.tables.splitting import make_folds
+from nearline.validation.assess import assess
 from nearline.validation.scores import validate
+from nearline.validation.verdict import compare
 from tests.support import clean, clean_iris, fit, verdict
 
 SPLITS = [{}, {"group": "patient"}, {"time": "day"}, {"group": "patient", "time": "day"}]
@@ -169,12 +174,12 @@ def test_too_few_rows_for_the_folds(table, cleaned):
         fit(clean_iris()[0], kind="knn", k=130)
 
 
-def test_the_interval_is_nadeau_and_bengio_s():
+def test_the_interval_has_nadeau_and_bengio_s_standard_error():
     dataset, _ = clean_iris(target="class")
     results = {kind: fit(dataset, kind=kind).validation for kind in ("ols", "knn")}
     comparison = verdict(dataset.sample, dataset.folds, results)
     gaps = np.subtract(results["knn"].folds["accuracy"], results["ols"].folds["accuracy"])
-    margin = stats.t.ppf(0.975, 49) * np.sqrt((1 / 50 + 30 / 120) * gaps.var(ddof=1))
+    margin = stats.t.ppf(0.975, 10) * np.sqrt((1 / 50 + 30 / 120) * gaps.var(ddof=1))
     lead = comparison.differences[0]
     assert (comparison.winner, lead.other) == ("knn", "ols")
     assert_allclose([lead.ci_low, lead.ci_high], [gaps.mean() - margin, gaps.mean() + margin])
@@ -198,25 +203,50 @@ def test_a_good_model_of_a_skewed_target_beats_the_baseline(cleaned, seed):
     assert comparison.verdict.endswith("one does beat the baseline.")
 
 
-def simulated_outcome(rng, n_models, discrete, signal):
-    """Each model is a straight line on its own feature, and all features matter equally."""
-    X = rng.integers(0, 2, (100, n_models)) * 2.0 if discrete else rng.normal(size=(100, n_models))
-    y = signal * X.sum(axis=1) + (
-        rng.integers(0, 2, 100) * 2.0 if discrete else rng.normal(size=100)
-    )
-    columns = {f"x{i}": column for i, column in enumerate(X.T)}
-    folds = shuffled_folds(row_identities(row_hashes({**columns, "y": y}, 100)), 5, 4, 0)
-    sample = Sample(Frame.of(columns, 100), "y", y)
+def simulated_outcome(rng, n_models, discrete, signal, n_groups=0, k=None):
+    """Each model is a line, or KNN, on its own feature, and all features matter equally."""
+    draws = rng.normal(size=(100, n_models + 1))
+    if discrete:
+        draws = 2.0 * (draws > 0)
+    groups = np.arange(100) % n_groups if n_groups else None
+    if n_groups:
+        draws += rng.normal(size=(n_groups, n_models + 1))[groups]
+    y = signal * draws[:, 1:].sum(axis=1) + draws[:, 0]
+    columns = {f"x{i}": column for i, column in enumerate(draws.T[1:])}
+    sample = Sample(Frame.of(columns, 100), "y", y, groups=groups)
+    identities = row_identities(row_hashes({**columns, "y": y}, 100))
+    folds = make_folds(sample, identities, SplitSettings())
 
-    def validation(x):
+    def validation(name, x):
         def line(train, test):
             mean, centred = y[train].mean(), x - x[train].mean()
             slope = centred[train] @ y[train] / (centred[train] @ centred[train])
             return (mean + slope * centred[test])[:, None], None
 
+        if k:
+            return assess(KNN(k=k, features=[name]), sample, folds).validation
         return validate(sample, folds, line, line(slice(None), slice(None)))
 
-    return verdict(sample, folds, {name: validation(x) for name, x in columns.items()}).outcome
+    return verdict(
+        sample, folds, {name: validation(name, x) for name, x in columns.items()}
+    ).outcome
+
+
+def test_a_few_groups_do_not_make_false_winners(rng):
+    outcomes = [simulated_outcome(rng, 2, False, 2, n_groups=6) for _ in range(300)]
+    assert outcomes.count("winner") / 300 <= 0.075
+
+
+def test_a_model_ranked_below_the_baseline_never_beats_it():
+    # One row in each fold: the model is nearer in most, and far off in a few.
+    baseline = np.tile([1.0] * 19 + [10.0], 5)
+    model = np.tile([0.2] * 19 + [11.5], 5)
+    scores = {"baseline": {"rmse": baseline}, "a": {"rmse": model}, "b": {"rmse": baseline - 3e-3}}
+    scores["b"]["rmse"] += np.resize([0.05, -0.05], 100) * (baseline == 1)
+    folds = FoldScores([99] * 100, [1] * 100, 1.0, scores)
+    comparison = compare(folds, SplitSummary(100, 1, None, None, "", []))
+    assert [one.model for one in comparison.ranking] == ["b", "baseline", "a"]
+    assert comparison.outcome == "no_better_than_baseline"
 
 
 @pytest.mark.parametrize("discrete", [False, True])

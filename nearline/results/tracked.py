@@ -56,6 +56,7 @@ class FoldScores:
     test_rows: list[int]
     target_variance: float  # over the scored rows
     scores: dict[str, dict[str, list[float]]]  # model, metric, fold
+    groups: int | None = None
     format_version: int = FORMAT_VERSION
 
 

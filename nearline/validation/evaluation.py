@@ -2,11 +2,15 @@
 
 from typing import Any
 
+import numpy as np
+
 from nearline.core.files import rounded, write_csv, write_json
+from nearline.core.frame import Sample
 from nearline.core.settings import BASELINE
+from nearline.maths.folds import Folds
 from nearline.results import paths
 from nearline.results.dataset import Dataset
-from nearline.results.model import ModelResult, class_scores
+from nearline.results.model import ModelResult, Validation, class_scores
 from nearline.results.tracked import FORMAT_VERSION, Comparison, FoldScores, SplitSummary
 from nearline.validation.scores import scored_variance, validate_baseline
 from nearline.validation.verdict import compare
@@ -19,14 +23,7 @@ def evaluate(dataset: Dataset, results: dict[str, ModelResult], split: SplitSumm
     validations = {name: result.validation for name, result in results.items()}
     validations[BASELINE] = validate_baseline(sample, folds)
     metrics = {name: {"cv": one.cv, "train": one.train} for name, one in validations.items()}
-    sizes = [(len(train), len(test)) for train, test in folds]
-    fold_scores = FoldScores(
-        [train for train, _ in sizes],
-        [test for _, test in sizes],
-        scored_variance(sample, folds),
-        # Rounded first, so that two equivalent models differ by exactly nothing.
-        {name: rounded(one.folds) for name, one in validations.items()},
-    )
+    fold_scores = score_folds(sample, folds, validations)
     comparison = compare(fold_scores, split)
 
     write_json(paths.METRICS, metrics)
@@ -36,6 +33,18 @@ def evaluate(dataset: Dataset, results: dict[str, ModelResult], split: SplitSumm
     write_json(paths.MODEL_FIGURES, {"models": figures, "format_version": FORMAT_VERSION})
     _write_tables(results, fold_scores, comparison.metric)
     return comparison
+
+
+def score_folds(sample: Sample, folds: Folds, validations: dict[str, Validation]) -> FoldScores:
+    sizes = [(len(train), len(test)) for train, test in folds]
+    return FoldScores(
+        [train for train, _ in sizes],
+        [test for _, test in sizes],
+        scored_variance(sample, folds),
+        # Rounded first, so that two equivalent models differ by exactly nothing.
+        {name: rounded(one.folds) for name, one in validations.items()},
+        None if sample.groups is None else len(np.unique(sample.groups)),
+    )
 
 
 def _figures(result: ModelResult, classes: list[str] | None) -> dict[str, Any]:

@@ -25,14 +25,22 @@ class Estimate(NamedTuple):
         return Estimate(self.value * factor, low, high, self.p)
 
 
+def _degrees_of_freedom(folds: FoldScores) -> int:
+    """Repeats reshuffle the same rows or groups, so each adds less than its number of folds."""
+    count = len(folds.test_rows)
+    per_repeat = round(1 + sum(folds.train_rows) / sum(folds.test_rows))
+    return min(count - 1, 2 * per_repeat, (folds.groups or count) - 1)
+
+
 def _mean(values: Array, folds: FoldScores) -> Estimate:
     """The mean over rows of per-fold values, and the test that it is zero."""
     weights = np.array(folds.test_rows) / np.mean(folds.test_rows)
     count, mean = len(values), float(np.mean(weights * values))
     variance = np.sum((weights * (values - mean)) ** 2) / (count - 1)
     error = float(np.sqrt((1 / count + sum(folds.test_rows) / sum(folds.train_rows)) * variance))
-    margin = critical_t(count - 1, ALPHA) * error
-    p = float(two_sided_p(count - 1, mean / error)) if error else float(mean == 0)
+    df = _degrees_of_freedom(folds)
+    margin = critical_t(df, ALPHA) * error
+    p = float(two_sided_p(df, mean / error)) if error else float(mean == 0)
     return Estimate(mean, mean - margin, mean + margin, p)
 
 

@@ -33,10 +33,12 @@ def compare(folds: FoldScores, split: SplitSummary) -> Comparison:
     def lead(first: str, second: str) -> paired.Estimate:
         return paired.difference(scores[first], scores[second], metric, folds).times(better)
 
-    def beats(first: str, second: str, claims: int = 1) -> bool:
+    def beats(first: str, second: str, claims: float = 1) -> bool:
         """With Bonferroni's correction for the number of such claims."""
         gain = lead(first, second)
-        return gain.value > 0 and gain.p < ALPHA / claims
+        # In very small folds, the mean of RMSEs is nearer to MAE and can contradict the ranking.
+        is_ahead = order.index(first) < order.index(second) and gain.value > 0
+        return is_ahead and gain.p < ALPHA / claims
 
     def figures(first: str, second: str) -> str:
         gain, (one, two) = lead(first, second), (pooled[name].value for name in (first, second))
@@ -48,19 +50,22 @@ def compare(folds: FoldScores, split: SplitSummary) -> Comparison:
 
     clear = [name for name in others if beats(best, name, comb(len(order), 2))]
     close = [name for name in others if not beats(best, name)]
-    useful = [name for name in order if beats(name, BASELINE, len(others))]
+    # Only a lead over the baseline is ever claimed, so each test spends half as much of alpha.
+    useful = [name for name in order if beats(name, BASELINE, max(1, len(others) / 2))]
     outcome: Outcome
     # Beating every other model is one claim, so its tests need no correction.
     if best != BASELINE and not close:
         outcome, verdict = "winner", f"{best} predicts best. {figures(best, others[0])}"
     elif best != BASELINE and useful:
         beaten = [name for name in clear if name != BASELINE] if useful[0] == best else []
-        outcome = "too_close"
+        outcome, rivals = "too_close", [name for name in close if name != BASELINE] or [BASELINE]
         verdict = (
-            f"Too close to call between {listing([best, *close[:-1]])} and {close[-1]}. "
-            f"{figures(best, close[0])} {useful[0]} does beat "
+            f"Too close to call between {listing([best, *rivals[:-1]])} and {rivals[-1]}. "
+            f"{figures(best, rivals[0])} {useful[0]} does beat "
             f"{listing(beaten)}{' and ' * bool(beaten)}the baseline."
         )
+        if BASELINE in close:
+            verdict += f" The lead of {best} over the baseline varies too much to be sure of it."
     else:
         guess = "the commonest class" if metric == "accuracy" else "the mean"
         outcome = "no_better_than_baseline"
