@@ -200,3 +200,17 @@ def test_the_only_row_off_a_perfect_line_is_infinitely_far_out(row):
     x = 1.5 * np.arange(20)
     y = x / 3 + 5 * (np.arange(20) == row)
     assert OLS().fit(x, y).diagnostics(x, y).studentised_residual[row] == np.inf
+
+
+def test_a_mean_that_rests_on_one_group_has_no_confidence_interval(rng):
+    groups = np.repeat(np.arange(10), 8)
+    X = pd.DataFrame({"x": rng.normal(size=80), "kind": np.where(groups == 0, "rare", "usual")})
+    model = OLS().fit(X, rng.normal(size=10)[groups] + rng.normal(size=80), groups=groups)
+    assert (np.isnan(model.predict(X, interval="confidence")[:, 1]) == (groups == 0)).all()
+    assert np.isfinite(model.predict(X, interval="prediction")).all()
+
+
+def test_without_an_intercept_the_hypothesis_is_about_zero(rng):
+    summary = OLS(intercept=False).fit(["a", "b"] * 10, 100 + rng.normal(size=20)).summary()
+    assert "mean is 0 everywhere" in " ".join(summary.split())
+    assert "linear relationship" not in summary

@@ -165,3 +165,12 @@ def test_a_bare_share_or_an_overflow_is_left_empty(tmp_path):
     assert_allclose(out.prediction, [np.exp(2), np.nan, np.nan])
     assert list(out.note[1:]) == ["p is not a number in %: 0.02", "too large to predict"]
     assert "2 left empty" in counts
+
+
+def test_a_model_left_by_another_branch_is_refused(project):
+    project.set(models__knn__k=1)
+    project.dvc("repro", "fit@knn")
+    project.run("git", "restore", ".")
+    assert "dvc checkout" in project.nearline("predict", "knn", IRIS, status=2).stderr
+    project.dvc("checkout")
+    assert "sepal_width for 150 of 150" in project.nearline("predict", "knn", IRIS).stderr

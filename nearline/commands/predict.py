@@ -46,7 +46,8 @@ def run(arguments: Namespace) -> None:
     if not out:
         write_table(sys.stdout.buffer, batch, table)
     counts = [
-        f"Predicted {len(table.lines) - batch.refused:,} of {counted(len(table.lines), 'row')}",
+        f"Predicted {model.fitted.target_name} for {len(table.lines) - batch.refused:,} "
+        f"of {counted(len(table.lines), 'row')}",
         f"{batch.unseen:,} with an unseen category",
         f"{batch.refused:,} left empty",
         *([f"{batch.imputed:,} with a median for a missing value"] if batch.imputed else []),

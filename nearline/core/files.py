@@ -37,9 +37,9 @@ def write_bytes(path: Path, content: bytes) -> None:
         file.write(content)
 
 
-def sha256_of(path: Path) -> str:
+def digest_of(path: Path, algorithm: str = "sha256") -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, algorithm).hexdigest()
 
 
 def rounded(value: Any) -> Any:

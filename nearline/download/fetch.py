@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from nearline.core.errors import NearlineError
-from nearline.core.files import atomic_write, sha256_of, write_bytes
+from nearline.core.files import atomic_write, digest_of, write_bytes
 from nearline.core.limits import MAX_FILE_BYTES, require_within
 from nearline.core.progress import working
 from nearline.core.settings import DownloadSettings
@@ -24,7 +24,7 @@ class UnreachableError(NearlineError):
 def fetch(source: DownloadSettings, key: str) -> str:
     """Put the file at `source.path`, and say where it came from."""
     path, expected = Path(source.path), source.sha256 and source.sha256.lower()
-    if expected and path.is_file() and sha256_of(path) == expected:
+    if expected and path.is_file() and digest_of(path) == expected:
         return f"{path} is already here, with the right checksum."
     if os.environ.get("NEARLINE_OFFLINE", "0") not in ("", "0"):
         obstacle = "NEARLINE_OFFLINE is set"
@@ -38,7 +38,7 @@ def fetch(source: DownloadSettings, key: str) -> str:
             pin = "" if expected else f" To pin it, set {key}.sha256: {found}"
             return f"Downloaded {path}.{_previous_note(path)}{pin}"
     for copy in sorted(BUNDLED.glob("*.data")):
-        if sha256_of(copy) == expected:
+        if digest_of(copy) == expected:
             _set_aside(path, expected)
             write_bytes(path, copy.read_bytes())
             same = f"{obstacle}, so {path} is nearline's bundled copy, which has the same checksum."
@@ -117,7 +117,7 @@ def _save(
 
 def _set_aside(path: Path, incoming: str | None) -> None:
     """The file in place may hold the user's corrections."""
-    if path.is_file() and sha256_of(path) != incoming:
+    if path.is_file() and digest_of(path) != incoming:
         path.replace(f"{path}.previous")
 
 

@@ -24,6 +24,7 @@ class Covariance:
     matrix: Array  # of the coefficients on Q
     df: int
     undefined: Array  # terms that rest on a single row or group, which shows no spread
+    private: Array | None = None  # the projection on the directions that only one group has
 
 
 @dataclass
@@ -102,7 +103,10 @@ def clustered_covariance(fit: Solution, source: Rows, target: Array, groups: Arr
     n_groups, df = len(labels), residual_df(fit)
     correction = n_groups / (n_groups - 1) * (fit.n_rows - 1) / df if df else np.nan
     matrix = correction * sums @ sums.T
-    return Covariance("clustered", matrix, n_groups - 1, _terms_resting_on(fit, private))
+    if not private.any():
+        return Covariance("clustered", matrix, n_groups - 1, np.zeros(len(sums), bool))
+    matrix += residual_variance(fit) * private  # for prediction intervals, as with HC3
+    return Covariance("clustered", matrix, n_groups - 1, _terms_resting_on(fit, private), private)
 
 
 def _private_directions(fit: Solution, group: Rows) -> Array:
@@ -123,12 +127,15 @@ def standard_errors(fit: Solution, covariance: Covariance) -> Array:
     return np.where(covariance.undefined, np.nan, errors)
 
 
-def mean_variances(fit: Solution, covariance: Covariance, source: Rows) -> Array:
-    """The variance of the fitted mean at each new row."""
+def mean_variances(fit: Solution, covariance: Covariance, source: Rows, *, strict: bool) -> Array:
+    """The variance of the fitted mean at each row. If `strict`, NaN where it rests on one group."""
 
     def block(rows: slice) -> Array:
         q = fit.kept_block(source, rows) @ fit.factor.inverse
-        return _quadratic_forms(q, covariance.matrix)
+        variances = _quadratic_forms(q, covariance.matrix)
+        if strict and covariance.private is not None:
+            variances[_quadratic_forms(q, covariance.private) > 1e-12 * np.sum(q**2, 1)] = np.nan
+        return variances
 
     return np.concatenate(list(map_threads(block, fit.blocks(source))))
 

@@ -16,7 +16,7 @@ from nearline.maths.parallel import single_threaded_blas
 from nearline.maths.statistics import top_classes
 from nearline.models.design import Design
 from nearline.models.encoding import Encoding
-from nearline.models.inputs import has_names, to_frame, to_sample
+from nearline.models.inputs import as_table, has_names, require_aligned, to_frame, to_sample
 from nearline.models.terms import DOMAINS, Variable, outside_domain
 from nearline.results.model import Description
 
@@ -98,6 +98,7 @@ class Model(ABC, Generic[State]):
         `groups` and `times` mark dependent rows, as split.group and split.time do.
         """
         self.__post_init__()  # settings may have been changed since
+        require_aligned(X := as_table(X), y=y, groups=groups, times=times)
         sample, labels = to_sample(to_frame(X), y, groups, times, task, missing)
         sample.require_usable_target()
         self.fit_sample(sample)
@@ -170,9 +171,14 @@ class Model(ABC, Generic[State]):
         return Design(self.fitted.encoding, frame, average_unseen=self.linear)
 
     def _frame(self, X: Any) -> Frame:
-        if self._by_position or not has_names(X):
-            return to_frame(X, self.fitted.input_names)
-        own = [str(name) for name in X.columns]
+        X, inputs = as_table(X), self.fitted.input_names
+        own = [str(name) for name in getattr(X, "columns", [])]
+        if self._by_position:
+            # Columns labelled 0, 1, 2 say where they belong, in whatever order they come.
+            is_shuffled = has_names(X) and set(X.columns) == set(range(len(inputs)))
+            return to_frame(X[sorted(X.columns)] if is_shuffled else X, inputs)
+        if not has_names(X) and set(own) != set(inputs):
+            return to_frame(X, inputs)
         names = Names(own)
         wanted = {
             names.require(name, "predict", "X"): name for name in self.fitted.encoding.columns

@@ -12,7 +12,7 @@ from nearline.core.limits import MAX_COLUMNS, require_few_levels, require_within
 from nearline.models.terms import DATE_FUNCTIONS, TermParser, Variable, calendar_levels
 
 MISSING = "missing"  # the function that marks an imputed value
-_BOOLEANS = {"0": "false", "1": "true"}
+_BOOLEANS = {"0": "false", "1": "true", "false": "false", "true": "true"}
 
 
 @dataclass
@@ -111,7 +111,7 @@ class Encoding:
             for part in parts:
                 others = frozenset(variables) - {part.variable}
                 if part.shares is not None and contrasts:
-                    part.reference = int(np.argmax(part.shares)) if others in spanned else None
+                    part.reference = _reference(part) if others in spanned else None
                     spanned.add(others)  # by an earlier term, or now by this one's full set
             spanned.add(frozenset(variables))
             learned.setdefault(tuple(sorted(map(str, variables))), Term(parts))
@@ -141,6 +141,11 @@ class Encoding:
         return spans
 
 
+def _reference(part: Part) -> int:
+    """The commonest level, or false: a flag's coefficient is then that of its 0 and 1."""
+    return 0 if part.levels == ["false", "true"] else int(np.argmax(part.shares or []))
+
+
 def require_width(width: int, prefix: str) -> None:
     require_within(
         width,
@@ -159,7 +164,9 @@ def levels_of(frame: Frame, variable: Variable, known: list[str] | None = None) 
         raise NearlineError(f"{variable.column!r} held categories in training. Convert it to text.")
     column = frame.categories.get(variable.column) or as_categories(frame.number(variable.column))
     if known and {*known} <= {"false", "true", BLANK}:  # booleans often come back as 0 and 1
-        return Categories(column.codes, [_BOOLEANS.get(level, level) for level in column.levels])
+        return Categories(
+            column.codes, [_BOOLEANS.get(level.lower(), level) for level in column.levels]
+        )
     return column
 
 

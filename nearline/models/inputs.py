@@ -8,6 +8,37 @@ from nearline.core.errors import NearlineError
 from nearline.core.frame import BLANK, Array, Categories, Column, Dates, Frame, Sample, number_label
 
 
+def as_table(X: Any) -> Any:
+    """Whatever has named or typed columns becomes a DataFrame, so that it keeps them."""
+    if hasattr(X, "to_pandas"):  # Arrow and Polars
+        X = X.to_pandas()
+    if isinstance(X, np.ndarray) and X.dtype.names:
+        import pandas as pd
+
+        return pd.DataFrame(X)
+    return X.to_frame() if hasattr(X, "to_frame") else _unmasked(X)
+
+
+def _unmasked(values: Any) -> Any:
+    if not (isinstance(values, np.ndarray) and hasattr(values, "mask") and values.mask.any()):
+        return values
+    missing: Any = np.nan if values.dtype.kind in "fiu" else None
+    return np.where(values.mask, missing, values)
+
+
+def require_aligned(X: Any, **vectors: Any) -> None:
+    """Rows are paired by position, which is a mistake if their labels say otherwise."""
+    for name, vector in vectors.items():
+        if not (hasattr(X, "iloc") and hasattr(vector, "iloc")):
+            continue
+        first, second = X.index, vector.index
+        if not first.equals(second) and first.isin(second).all() and second.isin(first).all():
+            raise NearlineError(
+                f"X and {name} have the same index in another order. Pass {name}.loc[X.index], "
+                f"or {name}.to_numpy() to pair the rows by position."
+            )
+
+
 def has_names(table: Any) -> bool:
     return hasattr(table, "columns") and list(table.columns) != list(range(len(table.columns)))
 
@@ -83,7 +114,7 @@ def _label(value: Any) -> str:
 
 
 def _to_vector(values: Any, name: str, n_rows: int) -> Array:
-    vector = np.asarray(values)
+    vector = np.asarray(_unmasked(values))
     if vector.dtype.kind == "U" and isinstance(values, list):
         vector = np.array(values, object)  # or a NaN among words would become the word "nan"
     if vector.shape not in ((n_rows,), (n_rows, 1)):
@@ -110,6 +141,10 @@ def _ranks(values: Array, name: str) -> tuple[Array, Array]:
 
     if pd.api.types.infer_dtype(values).startswith("mixed") or pd.isna(values).any():
         raise NearlineError(f"{name} has missing values or mixes types. Use values of one type.")
+    if name == "times" and pd.api.types.infer_dtype(values) == "string":
+        values = pd.to_datetime(values, format="ISO8601", errors="coerce", utc=True)
+        if pd.isna(values).any():
+            raise NearlineError("times holds text. Convert it with pandas.to_datetime.")
     codes, labels = pd.factorize(values, sort=True)
     return np.asarray(labels), codes
 

@@ -9,6 +9,7 @@ import msgspec
 
 from nearline.core import archive
 from nearline.core.errors import NearlineError, suggestion
+from nearline.core.files import digest_of
 from nearline.core.options import parse_options, parse_section
 from nearline.core.settings import Reading
 from nearline.models.base import Fitted, Model
@@ -51,6 +52,8 @@ class SavedModel:
     def read(cls, name_or_path: str | Path) -> "SavedModel":
         path = Path(name_or_path)
         candidates = [paths.model_file(str(name_or_path)), path, path / "model.npz"]
+        if candidates[0].is_file() and len(path.parts) == 1:
+            _require_current(candidates[0])
         for candidate in candidates:
             if candidate.is_file() and (candidate is not path or path.suffix):
                 return archive.load(candidate, cls)
@@ -67,6 +70,16 @@ class SavedModel:
             raise NearlineError(f"the saved model is damaged ({error}). Fit it again.") from None
         model.fitted = self.fitted
         return model
+
+
+def _require_current(file: Path) -> None:
+    """Git ignores the models, so they stay as they were when the commit changes."""
+    lock = Path("dvc.lock")
+    if lock.is_file() and digest_of(file, "md5").encode() not in lock.read_bytes():
+        raise NearlineError(
+            f"{file} is not the model that dvc.lock records, as happens after switching branches. "
+            "Run `dvc checkout`, or else `dvc repro`."
+        )
 
 
 def load_model(name_or_path: str | Path) -> Model[Any]:

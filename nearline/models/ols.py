@@ -17,7 +17,7 @@ from nearline.maths.parallel import single_threaded_blas
 from nearline.maths.statistics import critical_t
 from nearline.models.design import Design
 from nearline.models.encoding import require_width
-from nearline.models.inputs import to_sample
+from nearline.models.inputs import require_aligned, to_sample
 from nearline.models.linear import INTERCEPT, LinearModel
 from nearline.models.ols_description import Describer
 from nearline.models.ols_summary import Summary, summarise
@@ -90,6 +90,7 @@ class OLS(LinearModel[LeastSquares]):
 
         if self.fitted.classes is not None:
             raise NearlineError("diagnostics need a numeric target.")
+        require_aligned(X, y=y)
         sample, _ = to_sample(self._frame(X), y, None, None, "regression", "error")
         if len(sample.frame) != self.fitted.state.solution.n_rows:
             raise NearlineError("diagnostics describe the training rows. Pass the X and y of fit.")
@@ -156,7 +157,9 @@ class OLS(LinearModel[LeastSquares]):
         design = self._design(frame)
         with single_threaded_blas():
             centre = solution.predict(design)
-            variance = inference.mean_variances(solution, covariance, design)
+            variance = inference.mean_variances(
+                solution, covariance, design, strict=of == "confidence"
+            )
             variance += design.unseen_variance(np.nan_to_num(self.coef_))
         if of == "prediction":
             variance += inference.residual_variance(solution)

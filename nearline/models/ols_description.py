@@ -119,7 +119,13 @@ class Describer:
     def _add_f_tests(self, covariance: Covariance, encoding: Encoding) -> None:
         statistics = self.description.statistics
         overall = inference.f_test(self._fit, covariance, self._slopes)
-        statistics["f_test"] = self._decide(overall, "no linear relationship")
+        # Without an intercept, the test is against 0 rather than against the mean.
+        null = (
+            "no linear relationship"
+            if self._fit.basis.intercept
+            else "the target's mean is 0 everywhere"
+        )
+        statistics["f_test"] = self._decide(overall, null)
         statistics["category_tests"] = {}
         encoded, spans = self._kept - self._fit.basis.intercept, encoding.spans()
         for term in (term for term, _ in spans if any(part.levels for part in term.parts)):

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from nearline.core.errors import NearlineError, listing
-from nearline.core.files import sha256_of, write_bytes
+from nearline.core.files import digest_of, write_bytes
 from nearline.core.git import dvc, git
 from nearline.core.settings import (
     CleanSettings,
@@ -49,7 +49,7 @@ def create_project(folder: Path, data: DataSettings) -> DataSummary:
             fetch(DownloadSettings(data.path, str(table)), "downloads.table")
             # Any other URL may hold a secret, so git never sees it.
             if public_url(data.path) == data.path:
-                download = DownloadSettings(data.path, inside, sha256_of(table))
+                download = DownloadSettings(data.path, inside, digest_of(table))
         _, summary = clean_table(replace(data, path=str(table)), CleanSettings(), SplitSettings())
         files = project_files(replace(data, path=inside, target=summary.target), download)
         if not ((folder / inside).exists() and (folder / inside).samefile(table)):

@@ -55,7 +55,7 @@ def _squared_correlation(first: Array, second: Array) -> float:
     if len(first) < 3 or not first.std() or not second.std():
         return 0.0
     # Ranks also catch a feature that is a curved function of the target.
-    ranks = [np.unique(values, return_inverse=True)[1] for values in (first, second)]
+    ranks = [np.searchsorted(np.sort(values), values) for values in (first, second)]
     return float(max(np.corrcoef(a, b)[0, 1] ** 2 for a, b in ((first, second), ranks)))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from nearline.core.errors import NearlineError, listing
-from nearline.core.files import sha256_of
+from nearline.core.files import digest_of
 from nearline.core.frame import Array, Categories, Column, Dates, Frame, Sample
 from nearline.core.names import Names, fold_name
 from nearline.core.settings import CleanSettings, DataSettings, Reading, SplitSettings
@@ -69,7 +69,7 @@ def clean_table(
     folds = make_folds(sample, identities, split)
     summary = DataSummary(
         file=Path(data.path).name,
-        sha256=sha256_of(Path(data.path)),
+        sha256=digest_of(Path(data.path)),
         target=roles.target,
         task="regression" if sample.classes is None else "classification",
         rows_read=len(identities) + sum(rows.dropped.values()),
