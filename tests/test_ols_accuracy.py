@@ -56,6 +56,15 @@ def test_hard_designs_match_exact_arithmetic(seed):
     assert digits(model.std_errors_, errors) >= 10
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_far_outliers_and_effects_of_zero_cost_no_digits(seed):
+    rng = np.random.default_rng(seed)
+    X, y = hard_design(rng, 1000)
+    X[0, 0] *= 10.0 ** (seed // 2)
+    y = rng.normal(size=1000) if seed % 2 else y
+    assert digits(all_coefficients(OLS().fit(X, y)), exact_fit(X, y)[0]) >= 13
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_large_tables_keep_the_same_accuracy(seed):
     X, y = hard_design(np.random.default_rng(seed), 36_000)

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import Annotated, Any, TypeVar, cast, get_type_hints
 
 import msgspec
@@ -24,6 +25,7 @@ Flag = Annotated[bool, Meta(description="true or false")]
 Section = Annotated[dict[str, Any], Meta(description="a mapping of keys to values, or {}")]
 Count = Annotated[int, Meta(ge=1)]
 Positive = Annotated[float, Meta(gt=0)]
+_type_hints: Any = cache(get_type_hints)
 
 
 def parse_options(schema: type[T], given: Any, prefix: str) -> T:
@@ -42,7 +44,7 @@ def parse_section(given: Any, key: str) -> dict[str, Any]:
 
 
 def check_options(schema: type[Any], given: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    hints = get_type_hints(schema, include_extras=True)
+    hints = _type_hints(schema, include_extras=True)
     valid = [field.name for field in dataclasses.fields(schema)]
     for key, value in given.items():
         if key not in valid:

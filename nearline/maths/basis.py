@@ -100,13 +100,16 @@ class Basis:
         return out
 
     def exact_block(self, source: Rows, rows: slice) -> DoubleDouble:
-        raw = read_rows(source, rows)
-        high, low = (np.zeros((len(raw), self.width), order=source.order) for _ in range(2))
-        high[:, : self._linear.start] = 1
-        high[:, self._linear], low[:, self._linear] = exact_sum(raw, -self._shift).scaled(
-            self.scale
-        )
-        centred = exact_sum(raw[:, self.powered], -self.centre[self.powered])
+        raw = np.empty((rows.stop - rows.start, self.width), order=source.order)
+        raw[:, : self._linear.start], raw[:, self._linear.stop :] = 1, 0
+        source.fill(rows, raw[:, self._linear])
+        shift, scale = np.zeros(self.width), np.ones(self.width)
+        shift[self._linear], scale[self._linear] = self._shift, self.scale
+        exact = exact_sum(raw, -shift) if shift.any() else DoubleDouble.of(raw)
+        high, low = exact.scaled(scale) if (scale != 1).any() else exact
+        if not self.powered:
+            return DoubleDouble(high, low)
+        centred = exact_sum(raw[:, self._positions(1)], -self.centre[self.powered])
         centred = centred.scaled(self.scale[self.powered])
         for power in range(2, self.degree + 1):
             below, at = self._positions(power - 1), self._positions(power)
@@ -128,9 +131,13 @@ class Basis:
             yield 0, 0, Fraction(1)
         for column, (centre, scale) in enumerate(zip(self.centre, self.scale, strict=True)):
             at = [0, column + self.intercept]  # the position of each power, from the 0th
-            if column in self.powered:
-                which = self.powered.index(column)
-                at += [int(self._positions(power)[which]) for power in range(2, self.degree + 1)]
+            if column not in self.powered:  # the common case, with no arithmetic on fractions
+                yield at[1], at[1], Fraction(scale)
+                if centre and self.intercept:
+                    yield 0, at[1], Fraction(-centre * scale)
+                continue
+            which = self.powered.index(column)
+            at += [int(self._positions(power)[which]) for power in range(2, self.degree + 1)]
             plain = int(not self.intercept)  # then one factor of x is left uncentred
             for power in range(1, len(at)):
                 centred = power - plain

@@ -1,5 +1,6 @@
 """Arithmetic with about 32 digits: each number is the unevaluated sum of two doubles."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,8 @@ from nearline.core.frame import Array
 
 EPSILON = float(np.finfo(np.float64).eps)
 # Products of two slices, summed over up to 2**15 terms, fit a double exactly.
-_SLICE_BITS = 19
-_SLICES = 3
+SLICE_BITS = 19
+ALL_SLICES = 3
 
 
 class DoubleDouble(NamedTuple):
@@ -31,7 +32,11 @@ def exact_sum(a: Array, b: Array) -> DoubleDouble:
     """Knuth's error-free sum."""
     total = a + b
     from_b = total - a
-    return DoubleDouble(total, (a - (total - from_b)) + (b - from_b))
+    error = from_b - total  # from here in place, as fresh memory costs more than the sums
+    error += a
+    from_b -= b
+    error -= from_b
+    return DoubleDouble(total, error)
 
 
 def add(a: DoubleDouble, b: DoubleDouble) -> DoubleDouble:
@@ -60,16 +65,18 @@ def power_of_two_above(magnitudes: Array) -> Array:
 class SlicedMatrix:
     """A matrix cut into slices of few bits, whose products BLAS computes without rounding.
 
-    This is Ozaki's scheme. It gives double-double products at the speed of matrix multiplication.
+    This is Ozaki's scheme. Each slice adds SLICE_BITS to the precision of a product, and all
+    of them give double-double products at the speed of matrix multiplication.
     """
 
-    def __init__(self, matrix: DoubleDouble) -> None:
-        self._scale = power_of_two_above(np.abs(matrix.high).max(axis=0, initial=0))
-        rest = matrix.high / self._scale
-        self._slices = []
-        for level in range(1, _SLICES + 1):
+    def __init__(self, matrix: DoubleDouble, count: int = ALL_SLICES) -> None:
+        rest = np.abs(matrix.high)
+        self._scale = power_of_two_above(rest.max(axis=0, initial=0))
+        np.divide(matrix.high, self._scale, out=rest)
+        self._count, self._slices = count, []
+        for level in range(1, count + 1):
             # Adding and removing this constant rounds to a multiple of 2**(-bits * level).
-            rounder = 1.5 * 2.0 ** (52 - _SLICE_BITS * level)
+            rounder = 1.5 * 2.0 ** (52 - SLICE_BITS * level)
             piece = rest + rounder
             piece -= rounder
             rest -= piece
@@ -78,19 +85,20 @@ class SlicedMatrix:
         self._slices.append(rest)
 
     def times(self, other: DoubleDouble) -> DoubleDouble:
-        return SlicedMatrix(other.scaled(self._scale[:, None]))._left_product(self._slices)
+        right = SlicedMatrix(other.scaled(self._scale[:, None]), self._count)
+        return right._left_product(self._slices)
 
     def transposed_times(self, other: DoubleDouble) -> DoubleDouble:
-        product = SlicedMatrix(other)._left_product([piece.T for piece in self._slices])
-        return product.scaled(self._scale[:, None])
+        right = SlicedMatrix(other, self._count)
+        return right._left_product([piece.T for piece in self._slices]).scaled(self._scale[:, None])
 
     def _left_product(self, left: list[Array]) -> DoubleDouble:
-        right = self._slices
+        right, count = self._slices, self._count
         # Products too small to need their rounding errors kept.
-        low = np.sum([a @ sum(right[_SLICES - i :]) for i, a in enumerate(left)], axis=0)
-        high = np.zeros_like(low)
-        for i, a in enumerate(left):
-            for b in right[: _SLICES - i]:
-                high, error = exact_sum(high, a @ b)
-                low += error
+        low = reduce(np.add, (a @ reduce(np.add, right[count - i :]) for i, a in enumerate(left)))
+        products = (a @ b for i, a in enumerate(left) for b in right[: count - i])
+        high = next(products)
+        for product in products:
+            high, error = exact_sum(high, product)
+            low += error
         return exact_sum(high, low).scaled(self._scale)

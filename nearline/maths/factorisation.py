@@ -9,7 +9,14 @@ import numpy as np
 
 from nearline.core.frame import Array
 from nearline.maths.basis import Basis, Rows
-from nearline.maths.doubledouble import DoubleDouble, SlicedMatrix, add, multiply
+from nearline.maths.doubledouble import (
+    ALL_SLICES,
+    SLICE_BITS,
+    DoubleDouble,
+    SlicedMatrix,
+    add,
+    multiply,
+)
 from nearline.maths.parallel import map_threads, row_blocks
 from nearline.maths.rank import dependencies, independent_columns
 
@@ -17,6 +24,7 @@ T = TypeVar("T")
 # Limits on `Factor.amplification`, under which standard errors keep 10 digits.
 GRAM_LIMIT = 1e5
 QR_LIMIT = 1e10
+SLICED_CELLS = 2**16  # in a block that is held in several slices at once
 _BLOCKS_PER_TASK = 8
 
 
@@ -43,11 +51,11 @@ class Problem:
         np.subtract(self.targets[rows], self.target_shift, out=out[:, self.basis.width :])
         return out
 
-    def sliced_block(self, rows: slice, kept: Array) -> SlicedMatrix:
+    def sliced_block(self, rows: slice, kept: Array, slices: int = ALL_SLICES) -> SlicedMatrix:
         high, low = self.basis.exact_block(self.source, rows)
         if len(kept) < self.basis.width:
             high, low = high[:, kept], low[:, kept]
-        return SlicedMatrix(DoubleDouble(high, low))
+        return SlicedMatrix(DoubleDouble(high, low), slices)
 
     def blocks(self, cells: int = 2**18) -> list[slice]:
         """Cache-sized blocks, set by the data's shape alone so that sums are reproducible."""
@@ -76,11 +84,12 @@ class Problem:
             raise NotFiniteError
         return gram
 
-    def triangle(self, block: Callable[[slice], Array]) -> Array:
+    def triangle(self, block: Callable[[slice], Array], cells: int = 2**18) -> Array:
         """R of the QR factorisation of all blocks, stacked."""
         return self.total(
             lambda rows: _upper_factor(block(rows)),
             lambda upper, lower: _upper_factor(np.vstack([upper, lower])),
+            cells,
         )
 
 
@@ -156,6 +165,9 @@ def _by_qr(problem: Problem, sizes: Array) -> Factor:
 def _correction(problem: Problem, factor: Factor) -> Array:
     """Factor the nearly orthonormal basis @ inverse, formed exactly: what the first QR lost."""
     inverse = DoubleDouble.of(factor.inverse)
+    cancelled_bits = np.log2(factor.amplification * problem.source.n_rows) / 2
+    slices = int(np.fmin(ALL_SLICES, np.ceil(cancelled_bits / SLICE_BITS)))
     return problem.triangle(
-        lambda rows: problem.sliced_block(rows, factor.kept).times(inverse).high
+        lambda rows: problem.sliced_block(rows, factor.kept, slices).times(inverse).high,
+        SLICED_CELLS,
     )

@@ -2,13 +2,28 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 from nearline.core.frame import Array
 from nearline.maths.basis import Basis, Rows, spaced_rows, typical_values
-from nearline.maths.doubledouble import EPSILON, DoubleDouble, add, exact_sum
-from nearline.maths.factorisation import GRAM_LIMIT, QR_LIMIT, Factor, Problem, factorise
+from nearline.maths.doubledouble import (
+    ALL_SLICES,
+    EPSILON,
+    SLICE_BITS,
+    DoubleDouble,
+    add,
+    exact_sum,
+)
+from nearline.maths.factorisation import (
+    GRAM_LIMIT,
+    QR_LIMIT,
+    SLICED_CELLS,
+    Factor,
+    Problem,
+    factorise,
+)
 from nearline.maths.parallel import map_threads, row_blocks
 
 TOLERANCE = 2e-14  # relative, on an estimate of the error: 13 digits with a margin
@@ -119,7 +134,7 @@ class _Expansion:
         terms = np.zeros_like(by_column)
         terms[0] = fractions(self._shift)
         for term, column, weight in self._entries:
-            terms[term] += by_column[column] * weight
+            terms[term] += by_column[column] if weight == 1 else by_column[column] * weight
         return self._on_kept(terms.astype(np.float64))
 
 
@@ -144,16 +159,23 @@ class _Fit:
 
     def reach_tolerance(self) -> None:
         """Do the cheapest refinement whose estimated error is small enough."""
-        factor = self._factor
-        is_large = self._problem.source.n_rows > ALWAYS_EXACT_ROWS
-        passes = self._plain_passes() if is_large and factor.amplification < QR_LIMIT else None
-        if passes is None:
-            self._refine_exactly()
-        for _ in range(passes or 0):
-            self.refine()
+        n_rows, width = self._problem.source.n_rows, len(self._factor.kept)
+        if self._factor.amplification >= QR_LIMIT:
+            return self._refine_exactly(ALL_SLICES)
+        is_large = n_rows > ALWAYS_EXACT_ROWS
+        unrefined, refined = self._errors(lenient=is_large)
+        if is_large and unrefined < 1:
+            return None
+        if is_large and refined < 1:
+            for _ in range(1 if self._factor.amplification < GRAM_LIMIT else 2):
+                self.refine()
+            return None
+        # A slice is cut below its column's largest value, which can be the whole of its norm.
+        with_one_slice = refined * 2.0 ** (2 - SLICE_BITS) * (n_rows + width) ** 0.5
+        return self._refine_exactly(1 if with_one_slice < 1 else ALL_SLICES)
 
-    def _plain_passes(self) -> int | None:
-        """How many steps in double precision reach the tolerance; None if no number does."""
+    def _errors(self, *, lenient: bool) -> tuple[float, float]:
+        """The worst error as a share of what is allowed: now, and after steps in plain doubles."""
         factor, n_rows = self._factor, self._problem.source.n_rows
         weights, norms = np.abs(self.weights.high), factor.norms[:, None]
         size = np.sqrt(self._target_squares + np.sum((weights * norms) ** 2, axis=0))
@@ -168,17 +190,20 @@ class _Fit:
             spread * residual / n_rows**0.5,
         )
         # Significant digits mean nothing for a coefficient that is zero but for noise.
-        allowed = np.where(estimates < 5 * errors, NULL_TOLERANCE * errors, TOLERANCE * estimates)
+        allowed = np.where(
+            lenient & (estimates < 5 * errors), NULL_TOLERANCE * errors, TOLERANCE * estimates
+        )
 
         # Rounding in a long sum has a part that grows with the sum and one that averages out.
         averaged, triangle = 16 * EPSILON / n_rows**0.5, np.abs(factor.triangle)
         in_gram = 8 * EPSILON * triangle.T @ (triangle @ weights) + averaged * norms * size
-        if (np.sqrt(sensitivity @ in_gram**2) < allowed).all() and (residual > size / 100).all():
-            return 0
-        in_residuals = averaged * (np.sqrt(sensitivity @ norms**2) * residual + spread * size / 4)
-        if (in_residuals < allowed).all() and (residual > 1e-5 * size).all():
-            return 1 if factor.amplification < GRAM_LIMIT else 2
-        return None
+        unrefined = np.sqrt(sensitivity @ in_gram**2)
+        refined = averaged * (np.sqrt(sensitivity @ norms**2) * residual + spread * size / 4)
+        # The residual's own size must be resolved too.
+        return (
+            float(np.max(np.maximum(unrefined / allowed, 1e-2 * size / residual), initial=0)),
+            float(np.max(np.maximum(refined / allowed, 1e-5 * size / residual), initial=0)),
+        )
 
     def refine(self) -> None:
         """One step with residuals in plain double precision."""
@@ -196,23 +221,28 @@ class _Fit:
         self.weights = DoubleDouble.of(self.weights.high)
         self._step(total[self._factor.kept], total[-1])
 
-    def _refine_exactly(self) -> None:
-        previous = np.inf
+    def _refine_exactly(self, slices: int) -> None:
+        previous, factor = np.inf, self._factor
+        spread = np.linalg.norm(self._expansion.to_terms @ factor.inverse, axis=1)[:, None]
+        contraction = 100 * EPSILON * factor.amplification  # the most that a step leaves over
         for _ in range(_MAX_REFINEMENTS):
-            total = self._problem.total(self._exact_products, add, cells=2**16).high
+            products = partial(self._exact_products, slices=slices)
+            total = self._problem.total(products, add, SLICED_CELLS).high
             step = self._step(total[:-1], total[-1])
-            change = np.abs(self._expansion.to_terms @ step)
+            moved = float(np.linalg.norm(factor.triangle @ step))
+            left = np.abs(self._expansion.to_terms @ step)
+            if factor.amplification < GRAM_LIMIT:  # then a further step need not confirm this one
+                left = np.minimum(left, contraction * moved * spread)
             allowed = TOLERANCE / 20 * np.abs(self._expansion.rough(self.weights))
-            moved = float(np.linalg.norm(self._factor.triangle @ step))
-            settled = (change <= allowed).all() and (self.residual_squares >= total[-1] / 2).all()
+            settled = (left <= allowed).all() and (self.residual_squares >= total[-1] / 2).all()
             if settled or moved >= previous / 2 or moved**2 < 1e-58 * self._target_squares.sum():
                 return
             previous = moved
 
-    def _exact_products(self, rows: slice) -> DoubleDouble:
+    def _exact_products(self, rows: slice, slices: int) -> DoubleDouble:
         """X'r, and under it r'r, for one block."""
         problem = self._problem
-        block = problem.sliced_block(rows, self._factor.kept)
+        block = problem.sliced_block(rows, self._factor.kept, slices)
         targets = exact_sum(problem.targets[rows], -problem.target_shift)
         residuals = add(targets, block.times(self.weights).negated())
         high, low = block.transposed_times(residuals)
