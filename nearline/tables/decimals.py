@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
 import pyarrow.compute as pc
 
 from nearline.core.frame import Array
-from nearline.tables.arrow import Cells, matches, to_mask
+from nearline.tables.arrow import Cells, from_numpy, matches, to_mask
 
 THOUSANDS = {".": ", '\N{RIGHT SINGLE QUOTATION MARK}", ",": ". '\N{RIGHT SINGLE QUOTATION MARK}"}
 EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
@@ -59,20 +60,17 @@ def _could_be_choices(cells: Iterable[str]) -> bool:
 
 def ambiguous_cells(numbers: Cells, mark: str, shown: str) -> Array | None:
     """The numbers, read with `mark`, whose meaning neither their column nor their table shows."""
-    marked = numbers[:100].filter(pc.match_substring_regex(numbers[:100], "[.,]"))
-    if not matches(marked, f"{EITHER}|{_SMALL_PAIR}").all():  # most columns end here
-        return None
     points, commas = (to_mask(pc.match_substring(numbers, sign)) for sign in ".,")
-    if not (points | commas).any():
+    marked, is_settled = points | commas, shown == mark or not (shown or commas.any())
+    if not marked.any() or (is_settled and marked.all()):
         return None
-    if (matches(numbers, EITHER) == (points | commas)).all():
-        is_settled = shown == mark or not (shown or commas.any())
+    first = numbers.take(from_numpy(np.flatnonzero(marked)[:100]))
+    if matches(first, EITHER).all() and (matches(numbers, EITHER) == marked).all():
         # Nobody writes 994 beside 1.671 and means a fraction.
         as_fractions = (points if mark == "." else commas).any()
-        if is_settled and not (as_fractions and matches(numbers, r"^[+-]?\d{3}$").any()):
-            return None
-        return points | commas
-    if shown == "," or points.any():
+        is_odd = as_fractions and matches(numbers, r"^[+-]?\d{3}$").any()
+        return marked if is_odd or not is_settled else None
+    if shown == "," or points.any() or not matches(first, _SMALL_PAIR).all():
         return None
-    pairs = pc.unique(numbers.filter(pc.match_substring(numbers, ",")))
+    pairs = pc.unique(numbers.filter(from_numpy(commas)))
     return commas if _could_be_choices(cell.as_py() for cell in pairs) else None

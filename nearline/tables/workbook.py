@@ -2,7 +2,8 @@
 
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,7 @@ from nearline.tables.arrow import from_numpy
 from nearline.tables.layout import SAMPLE_ROWS, Layout, Row, find_layout, names_found
 from nearline.tables.raw import RawTable, collect
 
-
-class _Number(str):
-    """The text of a cell that holds a true number."""
+Grid = list[list[Any]]
 
 
 def read_workbook(
@@ -28,34 +27,27 @@ def read_workbook(
         _check_size(path)
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
-        name, rows = _choose_sheet(workbook, settings.sheet, wanted)
+        name, grid = _choose_sheet(workbook, settings.sheet, wanted)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise NearlineError(
             f"it is not a readable xlsx workbook ({error}). Unpack it if it is a zip archive, "
             "or save it again as xlsx or CSV."
         ) from None
-    layout = find_layout(rows[:SAMPLE_ROWS], settings, wanted)
-    if layout.decimal == ",":  # true numbers may share a column with some stored as text
-        for row in rows:
-            row.cells[:] = (_with_comma(cell) for cell in row.cells)
-    table = collect(rows, layout)
-    _keep_true_numbers(table, rows)
+    layout = find_layout(list(islice(_rows(grid), SAMPLE_ROWS)), settings, wanted)
+    # True numbers may share a column with some stored as text, so they take the same mark.
+    table = collect(_rows(grid, "," if layout.decimal == "," else "."), layout)
+    _keep_true_numbers(table, grid)
     if len(workbook.sheet_names) > 1:
         table.notes.append(f"Read the sheet {name!r}.")
     return table, layout
 
 
-def _with_comma(cell: str) -> str:
-    return _Number(cell.replace(".", ",")) if isinstance(cell, _Number) else cell
-
-
-def _keep_true_numbers(table: RawTable, rows: list[Row]) -> None:
+def _keep_true_numbers(table: RawTable, grid: Grid) -> None:
     """A column of nothing else needs no guess about its decimal mark."""
-    kept = set(table.lines.tolist())
-    columns = zip(*(row.cells for row in rows if row.line in kept), strict=False)
-    for name, cells in zip(table.columns, columns, strict=False):
-        if all(isinstance(cell, _Number) or not cell for cell in cells):
-            values = [float(cell.replace(",", ".") or "nan") for cell in cells]
+    rows = [grid[line - 1] for line in table.lines.tolist()]
+    for position, name in enumerate(table.columns):
+        values = [np.nan if row[position] == "" else row[position] for row in rows]
+        if set(map(type, values)) == {float}:
             table.columns[name] = from_numpy(np.array(values))
 
 
@@ -72,23 +64,18 @@ def _check_size(path: Path) -> None:
                 require_within(width * int(corner[2]), MAX_SHEET_CELLS, "cells in a sheet", remedy)
 
 
-def _choose_sheet(
-    workbook: Any, chosen: str | None, wanted: Sequence[str]
-) -> tuple[str, list[Row]]:
+def _choose_sheet(workbook: Any, chosen: str | None, wanted: Sequence[str]) -> tuple[str, Grid]:
     names = workbook.sheet_names
     if chosen is not None and chosen not in names:
         raise NearlineError(
             f"data.sheet: there is no sheet {chosen!r}. {suggestion(chosen, names)}"
         )
     sheets = {
-        name: _rows(workbook.get_sheet_by_name(name, load_merged_cells=True))
+        name: _grid(workbook.get_sheet_by_name(name, load_merged_cells=True))
         for name in ([chosen] if chosen else names)
     }
     # The sheet that names the most wanted columns in a row of several cells, else the longest.
-    found = {
-        name: max((names_found(row, wanted) for row in rows[:50] if len(row.cells) > 1), default=0)
-        for name, rows in sheets.items()
-    }
+    found = {name: _most_names(grid, wanted) for name, grid in sheets.items()}
     best = [name for name in sheets if found[name] == max(found.values())]
     if len(best) > 1 and found[best[0]]:
         raise NearlineError(
@@ -98,15 +85,27 @@ def _choose_sheet(
     return name, sheets[name]
 
 
-def _rows(sheet: Any) -> list[Row]:
-    grid = [[_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+def _most_names(grid: Grid, wanted: Sequence[str]) -> int:
+    rows = islice(_rows(grid), 50)
+    return max((names_found(row, wanted) for row in rows if len(row.cells) > 1), default=0)
+
+
+def _grid(sheet: Any) -> Grid:
+    grid: Grid = sheet.to_python(skip_empty_area=False)
     # A cell merged downwards shows its value beside every row, but stores it in the first alone.
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
         for cells in grid[top + 1 : bottom + 1]:
             if column < len(cells):
                 cells[column] = grid[top][column]
-    return [Row(line, cells) for line, cells in enumerate(grid, 1) if any(map(str.strip, cells))]
+    return grid
 
 
-def _text(value: Any) -> str:
-    return _Number(repr(value).removesuffix(".0")) if isinstance(value, float) else str(value)
+def _rows(grid: Grid, mark: str = ".") -> Iterator[Row]:
+    """The rows that are not empty, as text."""
+    for line, values in enumerate(grid, 1):
+        cells = [
+            repr(one).removesuffix(".0").replace(".", mark) if isinstance(one, float) else str(one)
+            for one in values
+        ]
+        if any(map(str.strip, cells)):
+            yield Row(line, cells)
