@@ -236,3 +236,10 @@ def test_row_numbers_as_programs_name_them(load):
     repeating, spread = [*range(N // 2)] * 2, [i**2 for i in range(N)]
     columns = {"...1": repeating, "__index_level_0__": repeating, "customerid": range(N)}
     assert load({**columns, "paid": spread})[1].features == ["x", "paid"]
+
+
+def test_labels_that_resemble_money_months_or_an_index_stay_what_they_are(load):
+    days = pd.date_range("2024-01-01", periods=N, freq="2D").strftime("%b-%d")
+    columns = {"Unnamed: 0": cycle(2019, 2020), "room": cycle("RM1", "RM2", "RM3"), "day": days}
+    frame = load(columns)[0].sample.frame
+    assert (frame.names, list(frame.categories)) == (["x", "Unnamed: 0", "room"], ["room"])

@@ -68,3 +68,8 @@ def test_a_flag_has_the_coefficient_of_its_ones_and_zeros():
     model = OLS().fit(flag, 5.0 * flag + 1)
     assert_allclose([model.intercept_, *model.coef_], [1, 5])
     assert_allclose(model.predict(["True", "FALSE"]), [6, 1])
+
+
+def test_one_row_of_a_table_and_an_index_of_several_levels(table):
+    model = OLS().fit(table.set_index([table.index // 5, table.index % 5])[["a", "b"]], table.y)
+    assert_allclose(model.predict(table.iloc[3]), [table.y[3]])

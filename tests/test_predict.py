@@ -148,8 +148,9 @@ def test_other_cells_do_not_change_how_a_row_is_read(tmp_path):
     table = pd.DataFrame({"w": np.arange(200) % 7 + 0.5, "d": days.strftime("%d/%m/%Y")})
     table["y"] = table.w + 100 * days.month
     model = saved(tmp_path, table, {"kind": "ols", "terms": ["month(d)"]})
-    _, message = predict(tmp_path, model, 'w,d,options\n"3,000",03/04/2024,"1,3"\n', status=2)
-    assert "--decimal" in message
+    for other in ("1,3", "1,5 days"):
+        out, _ = predict(tmp_path, model, f'w,d,other\n"3,000",03/04/2024,"{other}"\n')
+        assert_allclose(out.prediction, [3400])
     content = "w,d\n1,03/04/2024\n1,02/25/2024\n"
     out, message = predict(tmp_path, model, content)
     assert_allclose(out.prediction, [301, 201])
@@ -174,3 +175,14 @@ def test_a_model_left_by_another_branch_is_refused(project):
     assert "dvc checkout" in project.nearline("predict", "knn", IRIS, status=2).stderr
     project.dvc("checkout")
     assert "sepal_width for 150 of 150" in project.nearline("predict", "knn", IRIS).stderr
+
+
+def test_a_few_rows_in_any_format_follow_a_table_with_decimal_commas(tmp_path):
+    table = pd.DataFrame({name: [f"{i},{i % 3}" for i in range(9)] for name in "wy"})
+    model = saved(tmp_path, table, {"kind": "ols"})
+    assert_allclose(predict(tmp_path, model, "w;car\n2,4;a\n")[0].prediction, [2.4])
+    assert_allclose(predict(tmp_path, model, "w;car\n2.000;1.6 TDI\n")[0].prediction, [2000])
+    pd.DataFrame({"w": [2.125, "NA"], "code": 4006381333931}).to_excel(tmp_path / "new.xlsx")
+    lines = Project(ROOT).nearline("predict", model, tmp_path / "new.xlsx").stdout
+    assert_allclose(pd.read_csv(io.StringIO(lines)).prediction, [2.125, np.nan])
+    assert "4006381333931" in lines

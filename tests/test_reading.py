@@ -206,7 +206,9 @@ def test_thousands_are_noticed_far_below_the_first_rows(load):
         load("x;y\n" + "".join(f"{i % 7};{400 + i}\n" for i in range(500)) + "1;1.671\n")
 
 
-@pytest.mark.parametrize("other", [["1,5", "2"], ["65,5 m²", "70,5 m²"], ["0,5%", "3,5%"]])
+@pytest.mark.parametrize(
+    "other", [["1,5", "2"], ["65,5 m²", "70,5 m²", "9,1 m²"], ["0,5%", "3,5%", "-1,0%"]]
+)
 def test_another_column_shows_the_decimal_mark(load, other):
     assert list(load(rents(".", other))[0].sample.target) == RENTS
 
@@ -237,9 +239,20 @@ def test_true_numbers_in_a_workbook_keep_their_value_and_spelling(tmp_path):
 
 
 def test_a_word_like_total_or_max_can_be_data(load):
-    names = ["Average", "Total Recall", *["Ann", "Bob"] * 4, "Max"]
-    content = "name,x,y\n" + "".join(f"{name},{i % 2},{i}\n" for i, name in enumerate(names))
-    assert load(content)[1].rows_used == len(names)
+    names = ["Average", "Ann", "Total Recall", *["Ann", "Total Gym"] * 4, "Bob"]
+    content = "name,id,y\n" + "".join(f"{name},{i},{i}\n" for i, name in enumerate(names, 1))
+    assert load(content.replace("Bob,12,12", "Max,11,11"))[1].rows_used == len(names)
+    for summaries in ("Total,,78\nMean,,6.5\n", "Mean,13,6.5\n"):
+        assert load(content + summaries)[1].rows_used == len(names)
+    with pytest.raises(NearlineError, match=r"line 14: .* looks like a total"):
+        load(f"{content}Total,,99\nMean,,6.5\n")
+
+
+@pytest.mark.parametrize("other", ["see 2,1", "1.6 TDI", "7.5"])
+def test_words_elsewhere_and_a_round_hundred_leave_decimals_alone(load, other):
+    values = [7.525, 90.509, 1.671, 12.003, 3.141, 100 if other == "7.5" else 2.718]
+    content = "other;y\n" + "".join(f"{[other, 1][i % 2]};{y}\n" for i, y in enumerate(values))
+    assert list(load(content, categorical=["other"])[0].sample.target) == values
 
 
 def test_a_missing_column_comes_with_the_encoding_that_was_assumed(load):

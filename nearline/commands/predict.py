@@ -36,7 +36,7 @@ def run(arguments: Namespace) -> None:
         settings = replace(saved.reading, **{"decimal": "auto", "day_first": None, **given})
         # Every column stays text, so that the output repeats the input as it was spelt.
         table = read_table(source, settings, model.fitted.encoding.columns, lambda _: True)
-        if not table.decimal and saved.reading.decimal != "auto":
+        if len(table.decimal) != 1 and saved.reading.decimal != "auto":
             table.decimal = saved.reading.decimal
         table.day_first = saved.reading.day_first
         batch = predict_table(model, table, settings)

@@ -13,7 +13,7 @@ from nearline.results import paths
 from nearline.results.tracked import RECOMPUTE, DataSummary, FoldScores, Metrics, decode
 
 T = TypeVar("T")
-_MAIN_BRANCHES = (("main", "origin/main"), ("origin/HEAD", "master", "origin/master"))
+_MAIN_BRANCHES = ("main", "origin/HEAD", "origin/main", "master", "origin/master")
 
 
 def _commit(revision: str) -> str | None:
@@ -36,8 +36,9 @@ def find_base(requested: str | None) -> str | None:
         return base
     if (head := _commit("HEAD")) is None:
         return None
-    mains = next(filter(None, (list(filter(_commit, names)) for names in _MAIN_BRANCHES)), [])
-    # Given several, git takes the latest base, so a local branch that lags behind does no harm.
+    main = next(filter(_commit, _MAIN_BRANCHES), "main")
+    mains = list(filter(_commit, [main, f"origin/{main}"]))
+    # Given both, git takes the later base, so a local branch that lags behind does no harm.
     if not mains or (base := git("merge-base", "HEAD", *mains)) is None:
         raise NearlineError(
             "no main or master branch shares history with HEAD. Run `nearline gate BASE`."

@@ -171,7 +171,9 @@ class Model(ABC, Generic[State]):
         return Design(self.fitted.encoding, frame, average_unseen=self.linear)
 
     def _frame(self, X: Any) -> Frame:
-        X, inputs = as_table(X), self.fitted.input_names
+        inputs = self.fitted.input_names
+        is_row = hasattr(X, "to_frame") and inputs[0] in getattr(X, "index", ())
+        X = X.to_frame().T.infer_objects() if is_row else as_table(X)
         own = [str(name) for name in getattr(X, "columns", [])]
         if self._by_position:
             # Columns labelled 0, 1, 2 say where they belong, in whatever order they come.

@@ -32,7 +32,9 @@ def require_aligned(X: Any, **vectors: Any) -> None:
         if not (hasattr(X, "iloc") and hasattr(vector, "iloc")):
             continue
         first, second = X.index, vector.index
-        if not first.equals(second) and first.isin(second).all() and second.isin(first).all():
+        if first.nlevels != second.nlevels or first.equals(second):
+            continue
+        if first.isin(second).all() and second.isin(first).all():
             raise NearlineError(
                 f"X and {name} have the same index in another order. Pass {name}.loc[X.index], "
                 f"or {name}.to_numpy() to pair the rows by position."

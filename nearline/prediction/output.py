@@ -1,5 +1,6 @@
 """Writing predictions as CSV, beside the rows that they are for."""
 
+from contextlib import suppress
 from typing import BinaryIO
 
 import numpy as np
@@ -23,7 +24,7 @@ def write_table(file: BinaryIO, batch: Batch, table: RawTable) -> None:
     for name, cells in table.columns.items():
         while name in columns or name in inputs:
             name = f"input_{name}"
-        inputs[name] = cells
+        inputs[name] = _whole_if_possible(cells)
     whole = pa.table(inputs | columns)
     names = [as_spreadsheet_text(name) for name in whole.column_names]
 
@@ -35,6 +36,13 @@ def write_table(file: BinaryIO, batch: Batch, table: RawTable) -> None:
 
     file.writelines(map_threads(encoded, row_blocks(len(whole), 2**16)))
     file.flush()
+
+
+def _whole_if_possible(cells: Cells) -> Cells:
+    """Or a long identifier would be written with an exponent."""
+    with suppress(pa.ArrowInvalid):
+        return cells if is_text(cells) else cells.cast(pa.int64())
+    return cells
 
 
 def _as_spreadsheet_text(cells: Cells) -> Cells:

@@ -26,9 +26,8 @@ _RESPELLINGS = [
     (r"^(0[1-9]|1[0-2])/((?:19|20)\d\d)$", r"\2-\1"),
     (rf"^(\d\d-{_MONTH}-\d+ \d\d)\.(\d\d)\.", r"\1:\2:"),  # Oracle
     (rf"^({_DAY})({_MONTH})({_YEAR})$", r"\1 \2 \3"),  # SAS and Stata
-    (rf"^({_MONTH})-(69|[7-9]\d)$", r"\1 19\2"),  # Excel's month and year
-    (rf"^({_MONTH})-(\d\d)$", r"\1 20\2"),
 ]
+_MONTH_YEAR = rf"^({_MONTH})-(\d\d)$"
 
 
 def plain_dates(texts: Cells) -> Cells:
@@ -36,7 +35,18 @@ def plain_dates(texts: Cells) -> Cells:
     if matches(texts, "|".join(pattern for pattern, _ in _RESPELLINGS)).any():
         for pattern, replacement in _RESPELLINGS:
             texts = replaced(texts, pattern, replacement)
+    if _are_months(texts.filter(pc.match_substring_regex(texts, _MONTH_YEAR)).to_pylist()):
+        texts = replaced(texts, rf"^({_MONTH})-(69|[7-9]\d)$", r"\1 19\2")
+        texts = replaced(texts, _MONTH_YEAR, r"\1 20\2")
     return texts
+
+
+def _are_months(texts: list[str]) -> bool:
+    """Whether Jan-24 is Excel's month and year: days would be scattered, or outnumber months."""
+    months, years = {text[:3] for text in texts}, {int(text[-2:]) for text in texts}
+    if not years:
+        return False
+    return max(years) > 31 or max(years) - min(years) < len(years) <= len(months)
 
 
 def looks_like_dates(texts: Cells, rows: Array) -> bool:

@@ -34,17 +34,23 @@ def shown_marks(columns: Iterable[Iterable[str]]) -> str:
     """The decimal marks that a sample of each column shows: none, one, or both if in doubt."""
     firm, in_doubt = set[str](), False
     for column in columns:
-        cells = {_without_unit(cell) for cell in set(column) if "." in cell or "," in cell}
-        if _could_be_choices(cells):
+        cells = {" ".join(cell.split()) for cell in set(column) if "." in cell or "," in cell}
+        measures = _measures(cells)
+        if _could_be_choices(measures or cells):
             in_doubt = True
+        elif measures:  # a point there could be part of a name, like 1.6 TDI
+            firm.update({","} & set(map(valid_marks, measures)))
         else:
             firm.update(marks for marks in map(valid_marks, cells) if len(marks) == 1)
     return "".join(sorted(firm)) or ",." * in_doubt
 
 
-def _without_unit(cell: str) -> str:
-    bare = re.sub(r"^\D{0,3}[^\w.,](?=\d)|(?<=\d)[^\d.,]{1,12}$", "", cell.strip())
-    return re.sub(r"\s", " ", bare)
+def _measures(cells: set[str]) -> list[str]:
+    """The numbers of three or more cells, if all have the same unit beside them."""
+    parts = [re.fullmatch(r"(\D*?)-?(\d[\d.,]*\d)(\D*)", cell) for cell in cells]
+    units = {part and part[1] + part[3] for part in parts}
+    is_shared = len(cells) >= 3 and len(units) == 1 and all(units)
+    return [part[2] for part in parts if part] if is_shared else []
 
 
 def _could_be_choices(cells: Iterable[str]) -> bool:
@@ -68,7 +74,8 @@ def ambiguous_cells(numbers: Cells, mark: str, shown: str) -> Array | None:
     if matches(first, EITHER).all() and (matches(numbers, EITHER) == marked).all():
         # Nobody writes 994 beside 1.671 and means a fraction.
         as_fractions = (points if mark == "." else commas).any()
-        is_odd = as_fractions and matches(numbers, r"^[+-]?\d{3}$").any()
+        hundreds = numbers.filter(pc.match_substring_regex(numbers, r"^[+-]?\d{3}$"))
+        is_odd = as_fractions and len(pc.unique(hundreds)) > (2 if shown else 0)
         return marked if is_odd or not is_settled else None
     if shown == "," or points.any() or not matches(first, _SMALL_PAIR).all():
         return None

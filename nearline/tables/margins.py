@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,11 @@ from nearline.tables.columns import Typed
 from nearline.tables.numbers import MISSING_WORDS
 from nearline.tables.raw import RawTable
 
-_EDGE_ROWS = 10
+_MAX_MISSES = 20
 _TOTAL = "(grand |sub-? ?)?totals?|sum|summe|gesamt|totale|totaal"
+_MEAN = r"mean|average|avg\.?"
 _STATISTICS: dict[str, list[Callable[[Array], Any]]] = {
-    r"mean|average|avg\.?": [np.mean],
+    _MEAN: [np.mean],
     "median": [np.median],
     r"min(imum|\.)?": [np.min],
     r"max(imum|\.)?": [np.max],
@@ -53,23 +55,23 @@ def drop_summaries(table: RawTable, typed: dict[str, Typed]) -> int:
     if n_rows < 4:
         return 0
     numbers = [one.column for one in typed.values() if isinstance(one.column, np.ndarray)]
-    labels = _edge_labels(table)
-    totals = _named_totals(typed, n_rows)
-    totals[[row for row, (_, word) in labels.items() if word == _TOTAL]] = True
-    body = ~totals
+    labels, dropped = _edge_labels(table), _subtotals(typed, numbers, n_rows)
+    body = ~dropped
     body[list(labels)] = False
 
-    dropped = np.zeros(n_rows, bool)
-    if totals.any() and any(_are_totals(column, totals, body) for column in numbers):
-        dropped |= totals
     for row, (name, word) in labels.items():
-        if word != _TOTAL:
-            dropped[row] = any(_is_statistic(f, numbers, row, body) for f in _STATISTICS[word])
-        elif row in (0, n_rows - 1) and not dropped[row]:
-            raise NearlineError(
-                f"{table.locate(name, row)}, so it looks like a total of the other rows. "
-                "Delete that line, or rename the cell if it is data."
-            )
+        if word == _TOTAL:
+            if not any(one[row] and _agrees(np.sum, one[body], one[row]) for one in numbers):
+                raise NearlineError(
+                    f"{table.locate(name, row)}, so it looks like a total of the other rows. "
+                    "Delete that line, or rename the cell if it is data."
+                )
+            dropped[row] = True
+        else:
+            dropped[row] = any(_row_agrees(one, numbers, body, row) for one in _STATISTICS[word])
+    # Alone, a row named Max can be the largest of the data.
+    if not any(dropped[row] for row, (_, word) in labels.items() if word in (_TOTAL, _MEAN)):
+        dropped[list(labels)] = False
     for row in (n_rows - 1, 0):
         dropped[row] |= not dropped.any() and any(_sums_the_rest(one, row) for one in numbers)
     table.keep(~dropped)
@@ -77,49 +79,56 @@ def drop_summaries(table: RawTable, typed: dict[str, Typed]) -> int:
 
 
 def _edge_labels(table: RawTable) -> dict[int, tuple[str, str]]:
-    """The first and last rows that alone hold a word like Total: its column and its pattern."""
-    n_rows, found = len(table.lines), {}
-    for name, cells in table.columns.items():
-        for row in {0, *range(max(0, n_rows - _EDGE_ROWS), n_rows)} if is_text(cells) else ():
-            text = cells[row].as_py().strip().removesuffix(":")
+    """The first row and the last ones that alone hold a word like Total: its column and pattern."""
+
+    def label(row: int) -> tuple[str, str] | None:
+        for name, cells in table.columns.items():
+            text = cells[row].as_py().strip().removesuffix(":") if is_text(cells) else ""
             word = next((w for w in (_TOTAL, *_STATISTICS) if re.fullmatch(w, text, re.I)), None)
             if word and to_mask(pc.equal(cells, cells[row])).sum() == 1:
-                found[row] = name, word
-    return found
+                return name, word
+        return None
+
+    rows = (0, *takewhile(label, range(len(table.lines) - 1, 0, -1)))
+    return {row: found for row in rows if (found := label(row)) and (row or found[1] == _TOTAL)}
 
 
-def _named_totals(typed: dict[str, Typed], n_rows: int) -> Array:
-    """The rows with a level such as `North Total`."""
-    found, named = np.zeros(n_rows, bool), re.compile(rf"^({_TOTAL})\b|\b({_TOTAL})$", re.I)
+def _subtotals(typed: dict[str, Typed], numbers: list[Array], n_rows: int) -> Array:
+    """Two or more rows named like `North Total`, each summing the rows since the last."""
+    named, pattern = np.zeros(n_rows, bool), re.compile(rf"^({_TOTAL})\b|\b({_TOTAL})$", re.I)
     for column in (one.column for one in typed.values()):
         if not isinstance(column, Categories) or len(column.levels) > 2 * MAX_LEVELS:
             continue
-        if levels := list(filter(named.search, column.levels)):
-            found |= column.codes_in(levels) >= 0
-    return found
+        if levels := list(filter(pattern.search, column.levels)):
+            named |= column.codes_in(levels) >= 0
+    found, start, misses = np.zeros(n_rows, bool), 0, 0
+    for row in np.flatnonzero(named).tolist():
+        if _row_agrees(np.sum, numbers, slice(start, row), row):
+            found[row], start = True, row + 1
+        elif (misses := misses + 1) > _MAX_MISSES:
+            break
+    return found if found.sum() > 1 else np.zeros(n_rows, bool)
 
 
-def _are_totals(column: Array, totals: Array, body: Array) -> bool:
-    """Whether each sums the whole body, or the body since the last such row."""
-    parts, values = np.where(body & np.isfinite(column), column, 0), column[totals]
-    runs = np.diff(np.cumsum(parts)[totals], prepend=0)
-    whole, run = (np.isclose(values, sums, rtol=1e-3, atol=0) for sums in (parts.sum(), runs))
-    # A value that any row could have matches by chance.
-    return bool((whole | run).all() and not np.isin(values, [0, *parts[:1000]]).all())
-
-
-def _is_statistic(
-    statistic: Callable[[Array], Any], numbers: list[Array], row: int, body: Array
+def _row_agrees(
+    statistic: Callable[[Array], Any], numbers: list[Array], rows: Array | slice, row: int
 ) -> bool:
-    def agrees(column: Array) -> bool:
-        parts = column[body & np.isfinite(column)]
-        if len(parts) < 2:
-            return False
-        exact = float(statistic(parts))
-        return bool(np.isclose(column[row], [round(exact, d) for d in range(5)], 1e-3, 0).any())
+    """Whether every number in the row is that statistic, but for a row number that counts on."""
+    filled = [one for one in numbers if not np.isnan(one[row]) and not _counts_on(one, row)]
+    return bool(filled) and all(_agrees(statistic, one[rows], one[row]) for one in filled)
 
-    filled = [column for column in numbers if not np.isnan(column[row])]
-    return bool(filled) and all(map(agrees, filled))
+
+def _counts_on(column: Array, row: int) -> bool:
+    return row > 1 and bool((np.diff(column[row - 2 : row + 1]) == 1).all())
+
+
+def _agrees(statistic: Callable[[Array], Any], parts: Array, value: float) -> bool:
+    """The value, or the parts, may have been rounded."""
+    parts = parts[np.isfinite(parts)]
+    if len(parts) < (1 if statistic is np.sum else 2):
+        return False
+    exact = float(statistic(parts))
+    return bool(np.isclose(value, [round(exact, digits) for digits in range(5)], 1e-3, 0).any())
 
 
 def _sums_the_rest(column: Array, row: int) -> bool:

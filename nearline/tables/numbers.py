@@ -14,12 +14,13 @@ from nearline.tables.arrow import Cells, distinct, from_numpy, is_text, matches,
 from nearline.tables.decimals import PATTERNS, THOUSANDS, ambiguous_cells
 
 NULL_WORDS = [
-    *("N/A", "n/a", "NaN", "nan", "null", "NULL", "<NA>", r"\N", "?"),
+    *("N/A", "n/a", "NaN", "nan", "NULL", "<NA>", r"\N", "?"),
     *("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
 ]
 # Unlike those, each of these can also be a class.
 MISSING_WORDS = [
-    *("", "NA", "na", "n.a.", "None", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", ".."),
+    *("", "NA", "na", "n.a.", "None", "null"),
+    *("-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", ".."),
     *NULL_WORDS,
 ]
 
@@ -160,7 +161,9 @@ def _shared_unit(texts: Cells, rows: Array) -> tuple[str, bool]:
     common, share = int(counts.argmax()), counts.max() / counts.sum()
     shape = shapes[common : common + 1]
     is_measure = matches(shape, _MEASURE)[0] and (share == 1 or len(texts) > _MANY)
-    is_money = bool(matches(shape, _MONEY)[0])
+    # Without a currency sign, a few cells like RM2, or DIV 1 beside PREMIER, are labels.
+    is_plain = matches(shape, r"\p{Sc}")[0] or (share == 1 and matches(shape, " ")[0])
+    is_money = bool(matches(shape, _MONEY)[0] and (is_plain or len(texts) > 8))
     if share > 0.5 and (is_measure or is_money or matches(shape, _SHARE)[0]):
         return str(shape[0].as_py().replace("#", "").strip()), is_money
     return "", False

@@ -75,7 +75,9 @@ def _holds_row_numbers(name: str, column: Array) -> bool:
     if not (is_index or is_named or whole.endswith("id")):
         return False
     present = column[~np.isnan(column)]
-    is_distinct = len(np.unique(present)) >= 0.95 * len(present)
+    distinct = len(np.unique(present)) / len(present)
+    is_index = is_index and distinct > 0.1 and present.min() < len(present)
+    is_distinct = distinct >= 0.95
     counts_up = np.ptp(present) < 1.1 * len(present)  # tells customerid from paid
     return bool(
         (present % 1 == 0).all() and (is_index or (is_distinct and (is_named or counts_up)))

@@ -100,12 +100,16 @@ def _grid(sheet: Any) -> Grid:
     return grid
 
 
-def _rows(grid: Grid, mark: str = ".") -> Iterator[Row]:
-    """The rows that are not empty, as text."""
+def _rows(grid: Grid, mark: str = "") -> Iterator[Row]:
+    """The rows that are not empty, as text. With a `mark`, no number can be misread."""
     for line, values in enumerate(grid, 1):
-        cells = [
-            repr(one).removesuffix(".0").replace(".", mark) if isinstance(one, float) else str(one)
-            for one in values
-        ]
+        cells = [_number(one, mark) if isinstance(one, float) else str(one) for one in values]
         if any(map(str.strip, cells)):
             yield Row(line, cells)
+
+
+def _number(value: float, mark: str) -> str:
+    text = repr(value).removesuffix(".0")
+    # A fourth decimal keeps 1.234 from being read as thousands.
+    padding = "0" if mark and text[-4:-3] == "." and "e" not in text else ""
+    return text.replace(".", mark or ".") + padding
