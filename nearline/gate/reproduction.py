@@ -19,7 +19,9 @@ _ESTIMATE_TOLERANCE = 1e-6
 
 def reproduce() -> list[str]:
     """Rerun every stage, and list where the stored results differed, in either direction."""
-    places = [Place("HEAD"), *[Place()] * bool(git("diff", "HEAD", "--", "metrics"))]
+    places = [Place("HEAD")]
+    if git("diff", "HEAD", "--", "metrics"):
+        places.append(Place())
     stored = [(place, _figures(place), _estimates(place)) for place in places]
     with working("recomputing"):
         dvc("repro", "--force", "--no-run-cache")

@@ -12,7 +12,7 @@ Cells: TypeAlias = Any  # an Arrow array, chunked or not, of float64 or of strin
 
 
 def is_text(cells: Cells) -> bool:
-    return cells.type not in (pa.float64(), pa.int64())
+    return cells.type in (pa.string(), pa.large_string())
 
 
 def to_numpy(cells: Cells) -> Array:

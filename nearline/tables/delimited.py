@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 
 import chardet
@@ -111,7 +111,7 @@ def _read_regular(
     }
     fractions = {field: kind for field, kind in typed.items() if kind == pa.float64()}
     # Far down, a fraction among whole numbers fails the first, and a stray word the second.
-    for types in (typed, fractions, {}):
+    for types, _ in groupby([typed, fractions, {}]):  # equal ones would fail alike
         try:
             with pa.input_stream(source, compression=None) as stream:
                 read = pyarrow.csv.read_csv(
@@ -139,15 +139,15 @@ def _read_regular(
         return None
     if any(matches(extra, r"\S").any() for extra in read.columns[width:]):
         return None
-    spans = np.ones(len(read), np.int64)
-    for cells in filter(is_text, read.columns):
-        spans += to_numpy(pc.count_substring(cells, "\n"))
-    lines = layout.body[0].line + np.cumsum(spans) - spans
     columns = [
         cells.cast(pa.float64(), safe=False) if cells.type == pa.int64() else cells
-        for cells in read.columns[:width]
+        for cells in read.columns
     ]
-    return RawTable.of(layout.names, columns, lines, layout.decimal)
+    spans = np.ones(len(read), np.int64)
+    for cells in filter(is_text, columns):
+        spans += to_numpy(pc.count_substring(cells, "\n"))
+    lines = layout.body[0].line + np.cumsum(spans) - spans
+    return RawTable.of(layout.names, columns[:width], lines, layout.decimal)
 
 
 def _number_type(layout: Layout, position: int, mark: str) -> pa.DataType | None:

@@ -52,11 +52,14 @@ def parse_numbers(
     cells: Cells, shown: str, settings: ReadSettings, unit: str | None = None
 ) -> Numbers:
     """The table's `shown` marks decide what the column leaves open. No `unit`: look for one."""
-    if is_text(cells):
+    parsed = (
+        _parse_plain(cells, shown, settings, unit) if is_text(cells) else Numbers(to_numpy(cells))
+    )
+    if parsed is None:
+        cells = _with_nan(cells, settings)
         parsed = _parse_plain(cells, shown, settings, unit)
-        parsed = parsed or _parse_text(_with_nan(cells, settings), shown, settings, unit)
-    else:
-        parsed = Numbers(to_numpy(cells))
+    if parsed is None:
+        parsed = _parse_text(cells, shown, settings, unit)
     blank_codes(parsed.values, settings.missing_values)
     return parsed
 
@@ -100,8 +103,6 @@ def _parse_plain(
 
 
 def _parse_text(cells: Cells, shown: str, settings: ReadSettings, unit: str | None) -> Numbers:
-    if plain := _parse_plain(cells, shown, settings, unit):
-        return plain
     codes, texts = distinct(cells)
     rows = np.bincount(codes)
     filled = ~matches(texts, "^nan$")
