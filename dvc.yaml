@@ -1,4 +1,3 @@
-# Each stage lists the code that it imports, so a change reruns only what it can affect.
 # Outputs with `cache: false` go to git; the others hold rows and stay in the DVC cache.
 stages:
   check:
@@ -8,10 +7,7 @@ stages:
       - requirements.txt
       - stages/__init__.py
       - stages/check.py
-      - nearline/__init__.py
-      - nearline/core
-      - nearline/gate
-      - nearline/results
+      - nearline
 
   download:
     foreach: ${downloads}
@@ -23,9 +19,7 @@ stages:
         - requirements.txt
         - stages/__init__.py
         - stages/download.py
-        - nearline/__init__.py
-        - nearline/core
-        - nearline/download
+        - nearline
       outs:
         - ${item.path}:
             persist: true  # a failed download must not cost the copy that is here
@@ -38,12 +32,7 @@ stages:
       - requirements.txt
       - stages/__init__.py
       - stages/clean.py
-      - nearline/__init__.py
-      - nearline/core
-      - nearline/maths
-      - nearline/project
-      - nearline/results
-      - nearline/tables
+      - nearline
     outs:
       - data/clean/table.npz
       - metrics/data.json: {cache: false}
@@ -59,12 +48,7 @@ stages:
         - requirements.txt
         - stages/__init__.py
         - stages/fit.py
-        - nearline/__init__.py
-        - nearline/core
-        - nearline/maths
-        - nearline/models
-        - nearline/results
-        - nearline/validation
+        - nearline
       outs:
         - models/${key}/model.npz
         - models/${key}/result.npz
@@ -79,12 +63,7 @@ stages:
       - requirements.txt
       - stages/__init__.py
       - stages/evaluate.py
-      - nearline/__init__.py
-      - nearline/core
-      - nearline/maths
-      - nearline/project
-      - nearline/results
-      - nearline/validation
+      - nearline
     outs:
       - metrics/coefficients.csv: {cache: false}
       - metrics/comparison.json: {cache: false}
@@ -106,11 +85,7 @@ stages:
       - requirements.txt
       - stages/__init__.py
       - stages/plot.py
-      - nearline/__init__.py
-      - nearline/core
-      - nearline/maths
-      - nearline/report
-      - nearline/results
+      - nearline
     outs:
       - plots/figures: {cache: false}
       - plots/report.html

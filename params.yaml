@@ -10,24 +10,29 @@ data:
   columns: [sepal_length, sepal_width, petal_length, petal_width, class]  # if it has no header
   target: sepal_width         # the column to predict
   task: auto                  # auto (text means classes), regression or classification
+  metric: auto                # ranks and gates: rmse (auto), mae; for classes log_loss, auc, accuracy
   features: null              # null: every other usable column
   exclude: []                 # columns to leave out
   categorical: []             # columns to read as categories, even if they hold numbers
-  missing_values: []          # further codes for "missing", such as -200
+  numeric: []                 # columns that hold quantities, however much they look like codes
+  missing_values: []          # further codes for "missing": [-200], or {depth: [-9.99]}
+  skip_lines: []              # line numbers, from 1, that are no data
   separator: auto             # auto, whitespace, tab or one character
   decimal: auto               # auto, "." or ","; decides what 1,234 means
   day_first: null             # true or false; decides what 01/02/2024 means
   encoding: null              # null: UTF-8, UTF-16 or Windows-1252
   sheet: null                 # null: the xlsx sheet that has the target
 clean:
-  missing: auto               # drop, median, or auto: drop rows if that loses at most 5%
-  duplicates: keep            # keep or drop
+  missing: auto               # drop, median, regression, or auto: drop up to 5%, else regression
+  duplicates: keep            # keep judges whether equal rows are copies; together, independent, drop
 split:
   folds: 5                    # parts that the rows are cut into
   repeats: auto               # auto: 10 on small tables, falling to 1 by 100,000 rows
   seed: 0                     # another seed gives other folds
   group: null                 # a column whose groups stay on one side of each fold
   time: null                  # a column of dates or numbers; folds train on earlier rows only
+  id: null                    # a key column, on which folds and test rows then depend
+  test: 0                     # the share of rows kept out of every fit
 models:                       # any number, with any plain names but `baseline`
   line:
     kind: ols

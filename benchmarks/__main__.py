@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from benchmarks.cases import CASES
-from nearline.core.text import text_table
+from nearline.words.formats import text_table
 
 PIPELINE_RUNS = 5
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from nearline.core.errors import NearlineError
+    from nearline.errors import NearlineError
     from nearline.models.kinds import load_model
     from nearline.models.knn import KNN
     from nearline.models.ols import OLS
@@ -19,7 +19,7 @@ _HOMES = {
     "OLS": "models.ols",
     "Ridge": "models.ridge",
     "load_model": "models.kinds",
-    "NearlineError": "core.errors",
+    "NearlineError": "errors",
 }
 
 

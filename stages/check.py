@@ -1,8 +1,8 @@
 """Check the settings that no other stage can report on in time."""
 
-from nearline.core.settings import Params
-from nearline.core.stage import run_stage
-from nearline.gate.limits import Limits
+from nearline.gate.rules import Limits
+from nearline.project.stage import run_stage
+from nearline.settings.params import Params
 
 
 def main(params: Params) -> str:

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from nearline.core import archive
-from nearline.core.files import write_json
-from nearline.core.settings import Params
-from nearline.core.stage import run_stage
+from nearline.models import archive
 from nearline.project.hygiene import refuse_table_bound_for_git
+from nearline.project.stage import run_stage
 from nearline.results import paths
-from nearline.results.tables import cleaning_account
+from nearline.settings.params import Params
+from nearline.system.files import write_json
 from nearline.tables.clean import clean_table
+from nearline.words.tables import cleaning_account
 
 
 def main(params: Params) -> str:

@@ -1,8 +1,8 @@
 """Fetch one entry of `downloads`."""
 
-from nearline.core.settings import Params
-from nearline.core.stage import entry_name, run_stage
 from nearline.download.fetch import fetch
+from nearline.project.stage import entry_name, run_stage
+from nearline.settings.params import Params
 
 
 def main(params: Params) -> str:

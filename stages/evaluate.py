@@ -1,12 +1,12 @@
 """Compare the models, and write the scores that git tracks."""
 
-from nearline.core import archive
-from nearline.core.settings import Params
-from nearline.core.stage import run_stage
+from nearline.models import archive
 from nearline.project.hygiene import prune_removed_stages
-from nearline.results import paths, tracked
+from nearline.project.stage import run_stage
+from nearline.results import paths, records
 from nearline.results.dataset import Dataset
 from nearline.results.model import ModelResult
+from nearline.settings.params import Params
 from nearline.validation.evaluation import evaluate
 
 
@@ -15,7 +15,7 @@ def main(params: Params) -> str:
     comparison = evaluate(
         archive.load(paths.DATASET, Dataset),
         {name: archive.load(paths.result_file(name), ModelResult) for name in params.models},
-        tracked.read(paths.DATA_SUMMARY, tracked.DataSummary).split,
+        records.read(paths.DATA_SUMMARY, records.DataSummary).split,
     )
     return comparison.verdict
 

@@ -1,11 +1,11 @@
 """Fit one entry of `models`, on all rows and on every fold."""
 
-from nearline.core import archive
-from nearline.core.settings import Params
-from nearline.core.stage import entry_name, run_stage
+from nearline.models import archive
 from nearline.models.kinds import SavedModel, configure
+from nearline.project.stage import entry_name, run_stage
 from nearline.results import paths
 from nearline.results.dataset import Dataset
+from nearline.settings.params import Params
 from nearline.validation.assess import assess
 
 

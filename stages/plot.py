@@ -1,22 +1,22 @@
 """Draw the figures and write the report."""
 
-from nearline.core import archive
-from nearline.core.settings import Params
-from nearline.core.stage import run_stage
+from nearline.models import archive
+from nearline.project.stage import run_stage
 from nearline.report.build import Run, write_report
-from nearline.results import paths, tracked
+from nearline.results import paths, records
 from nearline.results.dataset import Dataset
 from nearline.results.model import ModelResult
-from nearline.results.tables import outcome_text
+from nearline.settings.params import Params
+from nearline.words.tables import outcome_text
 
 
 def main(params: Params) -> str:
     run = Run(
         archive.load(paths.DATASET, Dataset),
-        tracked.read(paths.DATA_SUMMARY, tracked.DataSummary),
+        records.read(paths.DATA_SUMMARY, records.DataSummary),
         {name: archive.load(paths.result_file(name), ModelResult) for name in params.models},
-        tracked.read(paths.METRICS, tracked.Metrics),
-        tracked.read(paths.COMPARISON, tracked.Comparison),
+        records.read(paths.METRICS, records.Metrics),
+        records.read(paths.COMPARISON, records.Comparison),
         {section: params.raw.get(section) for section in ("data", "clean", "split", "models")},
     )
     write_report(run)

@@ -12,10 +12,10 @@ from pathlib import Path
 import psutil
 from ruamel.yaml import YAML
 
-from nearline.core.options import parse_options
-from nearline.core.settings import BASELINE, CleanSettings, DataSettings, SplitSettings
 from nearline.models.kinds import configure
-from nearline.results.tracked import SplitSummary
+from nearline.results.records import SplitSummary
+from nearline.settings.options import parse_options
+from nearline.settings.params import BASELINE, CleanSettings, DataSettings, SplitSettings
 from nearline.tables.clean import clean_table
 from nearline.validation.assess import assess
 from nearline.validation.evaluation import score_folds

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from nearline import KNN, NearlineError
-from nearline.maths import cluster as seam
+from nearline.system import dask_workers as seam
 from tests.support import ROOT, environment
 
 

@@ -6,8 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from nearline import NearlineError
-from nearline.core.settings import DownloadSettings
 from nearline.download.fetch import fetch
+from nearline.settings.params import DownloadSettings
 from tests.support import IRIS, Project
 
 BODY = b"x,y\n" + b"".join(b"%d,%d\n" % (i, i**2 % 11) for i in range(30))

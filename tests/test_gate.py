@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from nearline.core.settings import Params
 from nearline.gate import render
 from nearline.gate.history import Snapshot
 from nearline.gate.judge import Check, Judgement, judge
+from nearline.settings.params import Params
 from tests.support import ROOT, Project, clean_iris, fit, fold_scores
 
 MODELS = Params((ROOT / "params.yaml").read_bytes()).models

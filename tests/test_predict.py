@@ -9,9 +9,9 @@ import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 
 from nearline import KNN, NearlineError, load_model
-from nearline.core import archive
-from nearline.core.files import write_csv
+from nearline.models import archive
 from nearline.models.kinds import SavedModel, configure
+from nearline.system.files import write_csv
 from tests.support import IRIS, ROOT, Project, clean
 
 

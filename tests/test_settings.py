@@ -3,10 +3,10 @@ from dataclasses import fields
 import pytest
 
 from nearline import NearlineError
-from nearline.core import settings
-from nearline.core.settings import Params
-from nearline.gate.limits import GateSettings, Limits
+from nearline.gate.rules import GateSettings, Limits
 from nearline.models.kinds import KINDS, configure, model_class
+from nearline.settings import params as settings
+from nearline.settings.params import Params
 from tests.support import ROOT
 
 

@@ -10,7 +10,7 @@ from tests.support import ROOT, Project, environment
 LONG_WORK = """
 import numpy as np
 from nearline import KNN
-from nearline.core.errors import run_and_exit
+from nearline.errors import run_and_exit
 X = np.random.default_rng(0).normal(size=(300_000, 30))
 run_and_exit(lambda: KNN().fit(X, X[:, 0]))
 """

@@ -10,13 +10,13 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 
 from nearline import KNN, NearlineError
-from nearline.core.frame import Frame, Sample
-from nearline.core.settings import SplitSettings
-from nearline.maths.folds import row_identities
+from nearline.frame import Frame, Sample
 from nearline.results.model import class_scores
-from nearline.results.tracked import FoldScores, SplitSummary
-from nearline.tables.identity import row_hashes
-from nearline.tables.splitting import make_folds
+from nearline.results.records import FoldScores, SplitSummary
+from nearline.settings.params import SplitSettings
+from nearline.splits.folds import row_identities
+from nearline.splits.identity import row_hashes
+from nearline.splits.splitting import make_folds
 from nearline.validation.assess import assess
 from nearline.validation.scores import validate
 from nearline.validation.verdict import compare

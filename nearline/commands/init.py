@@ -1,17 +1,27 @@
 """nearline init"""
 
 import shlex
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from nearline.commands.settings import given_settings, naming_options
-from nearline.core.errors import NearlineError
-from nearline.core.git import git
-from nearline.core.options import parse_options
-from nearline.core.progress import working
-from nearline.core.settings import DataSettings
+from nearline.commands.reading_options import add_reading_options, given_settings, naming_options
+from nearline.errors import NearlineError
 from nearline.project.create import create_iris_project, create_project
-from nearline.results.tables import cleaning_account
+from nearline.settings.options import parse_options
+from nearline.settings.params import DataSettings
+from nearline.system.git import git
+from nearline.system.progress import working
+from nearline.words.tables import cleaning_account
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR")
+    parser.add_argument("--data", metavar="FILE_OR_URL", help="the table")
+    parser.add_argument("--target", metavar="COLUMN", help="the column to predict")
+    settings = add_reading_options(parser)
+    for name in ("features", "exclude", "categorical", "numeric"):
+        settings.add_argument(f"--{name}", nargs="+", metavar="COLUMN")
+    settings.add_argument("--task", choices=("regression", "classification"))
 
 
 def run(arguments: Namespace) -> None:

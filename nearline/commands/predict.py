@@ -1,20 +1,27 @@
 """nearline predict"""
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from nearline.commands.settings import given_settings, naming_options
-from nearline.core.errors import NearlineError, counted
-from nearline.core.files import atomic_write
-from nearline.core.options import check_options
-from nearline.core.progress import working
-from nearline.core.settings import ReadSettings
+from nearline.commands.reading_options import add_reading_options, given_settings, naming_options
+from nearline.errors import NearlineError, counted
 from nearline.models.kinds import SavedModel
 from nearline.prediction.batch import predict_table
 from nearline.prediction.output import write_table
+from nearline.settings.options import check_options
+from nearline.settings.params import ReadSettings
+from nearline.system.files import atomic_write
+from nearline.system.progress import working
 from nearline.tables.read import read_table
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="its name in params.yaml, or its file")
+    parser.add_argument("file", metavar="FILE", help="the new rows")
+    parser.add_argument("-o", "--out", metavar="OUT", help="a CSV file; default: standard output")
+    add_reading_options(parser)
 
 
 def run(arguments: Namespace) -> None:

@@ -5,14 +5,14 @@ import math
 import os
 import re
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nearline.core.errors import NearlineError, counted
-from nearline.core.limits import require_within
-from nearline.core.text import text_table
+from nearline.errors import NearlineError, counted
+from nearline.limits import require_within
+from nearline.words.formats import text_table
 
 if TYPE_CHECKING:
     from nearline.maths.elimination import Elimination
@@ -21,6 +21,12 @@ MAX_SIZE = 20
 MAX_DENOMINATOR_DIGITS = 60
 _ENTRY = r"[+-]?(\d{1,20}/\d{1,20}|(\d{1,20}\.?\d{0,20}|\.\d{1,20})([eE][+-]?0?[0-2]?\d)?)"
 _TOO_LARGE = "Exact fractions grow quickly; use nearline.OLS for a larger problem."
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("matrix", metavar="A", help='a file, or rows such as "1 2; 3 4"')
+    parser.add_argument("vector", metavar="B", help='a file, or values such as "5 6"')
+    parser.add_argument("--json", action="store_true", help="output for programs")
 
 
 def run(arguments: Namespace) -> None:

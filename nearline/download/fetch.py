@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from nearline.core.errors import NearlineError
-from nearline.core.files import atomic_write, digest_of, write_bytes
-from nearline.core.limits import MAX_FILE_BYTES, require_within
-from nearline.core.progress import working
-from nearline.core.settings import DownloadSettings
+from nearline.errors import NearlineError
+from nearline.limits import MAX_FILE_BYTES, require_within
+from nearline.settings.params import DownloadSettings
+from nearline.system.files import atomic_write, digest_of, write_bytes
+from nearline.system.progress import working
 
 BUNDLED = Path(__file__).with_name("bundled")
 _RETRY_STATUSES = (408, 429, 500, 502, 503, 504)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nearline.core.errors import NearlineError
-from nearline.core.files import write_json
+from nearline.errors import NearlineError
 from nearline.gate.judge import Check, Judgement, same_number
-from nearline.results.tracked import FORMAT_VERSION, decode
+from nearline.results.records import FORMAT_VERSION, decode
+from nearline.system.files import write_json
 
 ACCEPTED = Path("gate-accepted.json")
 

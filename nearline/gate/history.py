@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from nearline.core.errors import NearlineError, listing
-from nearline.core.git import dvc, git
-from nearline.core.settings import Params
+from nearline.errors import NearlineError, listing
 from nearline.results import paths
-from nearline.results.tracked import RECOMPUTE, DataSummary, FoldScores, Metrics, decode
+from nearline.results.records import RECOMPUTE, DataSummary, FoldScores, Metrics, decode
+from nearline.settings.params import Params
+from nearline.system.git import dvc, git
 
 T = TypeVar("T")
 _MAIN_BRANCHES = ("main", "origin/HEAD", "origin/main", "master", "origin/master")

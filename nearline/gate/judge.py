@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from nearline.core.errors import listing
-from nearline.core.names import fold_name
-from nearline.core.settings import BASELINE
+from nearline.errors import listing
 from nearline.gate.history import Snapshot
-from nearline.gate.limits import Limits
-from nearline.results.tracked import HIGHER_IS_BETTER
+from nearline.gate.rules import Limits
+from nearline.names import fold_name
+from nearline.results.records import HIGHER_IS_BETTER
+from nearline.settings.params import BASELINE
 from nearline.validation import paired
 
 REPRODUCE_TOLERANCE = 1e-8

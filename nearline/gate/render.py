@@ -3,9 +3,9 @@
 import re
 from dataclasses import asdict
 
-from nearline.core.files import json_text
-from nearline.core.text import number, text_table
 from nearline.gate.judge import Check, Judgement, is_relative
+from nearline.system.files import json_text
+from nearline.words.formats import number, text_table
 
 
 def as_json(judgement: Judgement) -> str:

@@ -6,13 +6,13 @@ import re
 from dataclasses import asdict
 from typing import Any
 
-from nearline.core.errors import NearlineError
-from nearline.core.git import dvc, git
-from nearline.core.progress import working
+from nearline.errors import NearlineError
 from nearline.gate.history import Place, Snapshot
 from nearline.gate.judge import flat, same_number, shown
 from nearline.results import paths
-from nearline.results.tracked import RECOMPUTE, Comparison
+from nearline.results.records import RECOMPUTE, Comparison
+from nearline.system.git import dvc, git
+from nearline.system.progress import working
 
 _ESTIMATE_TOLERANCE = 1e-6
 

@@ -1,7 +1,6 @@
 """The gate from start to finish."""
 
-from nearline.core.errors import NearlineError
-from nearline.core.settings import Params
+from nearline.errors import NearlineError
 from nearline.gate import reproduction
 from nearline.gate.acceptance import apply_accepted
 from nearline.gate.history import (
@@ -14,8 +13,9 @@ from nearline.gate.history import (
     require_fresh,
 )
 from nearline.gate.judge import Judgement, judge
-from nearline.gate.limits import Limits
-from nearline.results.tracked import RECOMPUTE
+from nearline.gate.rules import Limits
+from nearline.results.records import RECOMPUTE
+from nearline.settings.params import Params
 
 
 def run_gate(requested_base: str | None, *, reproduce: bool, accept: str | None) -> Judgement:

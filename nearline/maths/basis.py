@@ -11,7 +11,7 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 from nearline.maths.doubledouble import DoubleDouble, exact_sum, multiply, power_of_two_above
 
 

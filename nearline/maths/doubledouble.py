@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 
 EPSILON = float(np.finfo(np.float64).eps)
 # Products of two slices, summed over up to 2**15 terms, fit a double exactly.

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 from nearline.maths.basis import Basis, Rows
 from nearline.maths.doubledouble import (
     ALL_SLICES,
@@ -17,8 +17,8 @@ from nearline.maths.doubledouble import (
     add,
     multiply,
 )
-from nearline.maths.parallel import map_threads, row_blocks
 from nearline.maths.rank import dependencies, independent_columns
+from nearline.system.threads import map_threads, row_blocks
 
 T = TypeVar("T")
 # Limits on `Factor.amplification`, under which standard errors keep 10 digits.

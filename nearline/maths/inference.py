@@ -9,11 +9,11 @@ from typing import Literal
 
 import numpy as np
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 from nearline.maths.basis import Rows
 from nearline.maths.least_squares import Solution
-from nearline.maths.parallel import map_threads
 from nearline.maths.statistics import f_tail
+from nearline.system.threads import map_threads
 
 FULL_LEVERAGE = 1 - 1e-10
 

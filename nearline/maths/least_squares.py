@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 from nearline.maths.basis import Basis, Rows, spaced_rows, typical_values
 from nearline.maths.doubledouble import (
     ALL_SLICES,
@@ -24,7 +24,7 @@ from nearline.maths.factorisation import (
     Problem,
     factorise,
 )
-from nearline.maths.parallel import map_threads, row_blocks
+from nearline.system.threads import map_threads, row_blocks
 
 TOLERANCE = 2e-14  # relative, on an estimate of the error: 13 digits with a margin
 NULL_TOLERANCE = 1e-11  # in standard errors

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 
 ALIAS_TOLERANCE = 1e-14
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nearline.core.frame import Array
-from nearline.maths.parallel import map_threads, row_blocks
+from nearline.arrays import Array
+from nearline.system.threads import map_threads, row_blocks
 
 
 def candidate_penalties(n_rows: int) -> Array:

@@ -5,7 +5,7 @@ SciPy is imported on use: it is slow to load, and a plain fit does without it.
 
 import numpy as np
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 
 
 def explained_share(residual_squares: float, total_squares: float) -> float:

@@ -7,18 +7,19 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, Self,
 import numpy as np
 from msgspec import Meta
 
-from nearline.core.errors import NearlineError
-from nearline.core.frame import Array, Frame, Sample
-from nearline.core.names import Names
-from nearline.core.options import NameList, OptionalNameList, check_options
-from nearline.core.settings import Task
-from nearline.maths.parallel import single_threaded_blas
+from nearline.arrays import Array
+from nearline.errors import NearlineError
+from nearline.frame import Frame, Sample
 from nearline.maths.statistics import top_classes
 from nearline.models.design import Design
 from nearline.models.encoding import Encoding
 from nearline.models.inputs import as_table, has_names, require_aligned, to_frame, to_sample
 from nearline.models.terms import DOMAINS, Variable, outside_domain
+from nearline.names import Names
 from nearline.results.model import Description
+from nearline.settings.options import NameList, OptionalNameList, check_options
+from nearline.settings.params import Task
+from nearline.system.threads import single_threaded_blas
 
 State = TypeVar("State")
 

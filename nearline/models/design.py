@@ -4,12 +4,13 @@ from typing import Any, Literal, NoReturn
 
 import numpy as np
 
-from nearline.core.errors import NearlineError
-from nearline.core.frame import Array, Frame
-from nearline.core.limits import MAX_CELLS, MAX_MAGNITUDE, require_within
-from nearline.maths.parallel import row_blocks
+from nearline.arrays import Array
+from nearline.errors import NearlineError
+from nearline.frame import Frame
+from nearline.limits import MAX_CELLS, MAX_MAGNITUDE, require_within
 from nearline.models.encoding import MISSING, Encoding, Part, levels_of
 from nearline.models.terms import DOMAINS, Variable, outside_domain
+from nearline.system.threads import row_blocks
 
 
 class Design:

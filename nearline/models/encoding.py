@@ -6,9 +6,9 @@ from math import prod
 
 import numpy as np
 
-from nearline.core.errors import NearlineError
-from nearline.core.frame import BLANK, Categories, Frame, Sample, as_categories
-from nearline.core.limits import MAX_COLUMNS, require_few_levels, require_within
+from nearline.errors import NearlineError
+from nearline.frame import BLANK, Categories, Frame, Sample, as_categories
+from nearline.limits import MAX_COLUMNS, require_few_levels, require_within
 from nearline.models.terms import DATE_FUNCTIONS, TermParser, Variable, calendar_levels
 
 MISSING = "missing"  # the function that marks an imputed value

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from nearline.core.errors import NearlineError
-from nearline.core.frame import BLANK, Array, Categories, Column, Dates, Frame, Sample, number_label
+from nearline.arrays import Array
+from nearline.errors import NearlineError
+from nearline.frame import BLANK, Categories, Column, Dates, Frame, Sample, number_label
 
 
 def as_table(X: Any) -> Any:

@@ -7,13 +7,13 @@ from typing import Any
 
 import msgspec
 
-from nearline.core import archive
-from nearline.core.errors import NearlineError, suggestion
-from nearline.core.files import digest_of
-from nearline.core.options import parse_options, parse_section
-from nearline.core.settings import Reading
+from nearline.errors import NearlineError, suggestion
+from nearline.models import archive
 from nearline.models.base import Fitted, Model
 from nearline.results import paths
+from nearline.settings.options import parse_options, parse_section
+from nearline.settings.params import Reading
+from nearline.system.files import digest_of
 
 # Each kind is the name of a module in this folder, and of the class given here.
 KINDS = {"ols": "OLS", "knn": "KNN", "ridge": "Ridge"}

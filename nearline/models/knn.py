@@ -6,10 +6,9 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from msgspec import Meta
 
-from nearline.core.errors import NearlineError
-from nearline.core.frame import Array, Sample
-from nearline.core.options import Count, Flag
-from nearline.maths.folds import tuning_splits
+from nearline.arrays import Array
+from nearline.errors import NearlineError
+from nearline.frame import Sample
 from nearline.maths.neighbours import averaging
 from nearline.maths.neighbours.index import Index
 from nearline.maths.neighbours.search import Metric
@@ -18,6 +17,8 @@ from nearline.models.design import Design
 from nearline.models.scaling import Scaling
 from nearline.models.tuning import best_setting
 from nearline.results.model import Description, Tuning
+from nearline.settings.options import Count, Flag
+from nearline.splits.folds import tuning_splits
 
 
 @dataclass

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 from nearline.models.base import Model, State
 from nearline.results.model import Coefficient
 

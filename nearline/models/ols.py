@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import numpy as np
 from msgspec import Meta
 
-from nearline.core.errors import NearlineError
-from nearline.core.frame import Array, Frame, Sample
-from nearline.core.options import Flag
+from nearline.arrays import Array
+from nearline.errors import NearlineError
+from nearline.frame import Frame, Sample
 from nearline.maths import inference
 from nearline.maths.basis import Basis
 from nearline.maths.factorisation import NotFiniteError
 from nearline.maths.least_squares import Solution, solve
-from nearline.maths.parallel import single_threaded_blas
 from nearline.maths.statistics import critical_t
 from nearline.models.design import Design
 from nearline.models.encoding import require_width
@@ -22,6 +21,8 @@ from nearline.models.linear import INTERCEPT, LinearModel
 from nearline.models.ols_description import Describer
 from nearline.models.ols_summary import Summary, summarise
 from nearline.results.model import Description
+from nearline.settings.options import Flag
+from nearline.system.threads import single_threaded_blas
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,9 +4,8 @@ from dataclasses import asdict
 
 import numpy as np
 
-from nearline.core.errors import listing
-from nearline.core.frame import Array
-from nearline.core.text import number, p_value
+from nearline.arrays import Array
+from nearline.errors import listing
 from nearline.maths import inference
 from nearline.maths.inference import Covariance, FTest
 from nearline.maths.least_squares import Solution
@@ -14,6 +13,7 @@ from nearline.maths.statistics import critical_t, explained_share, two_sided_p
 from nearline.models.encoding import Encoding
 from nearline.models.linear import defined
 from nearline.results.model import Coefficient, Description
+from nearline.words.formats import number, p_value
 
 HIGH_VIF = 10
 

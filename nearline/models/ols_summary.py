@@ -1,8 +1,8 @@
 """A least-squares fit as text."""
 
-from nearline.core.text import text_table, wrapped
 from nearline.results.model import Description
-from nearline.results.tables import coefficient_table, statistics_table
+from nearline.words.formats import text_table, wrapped
+from nearline.words.tables import coefficient_table, statistics_table
 
 
 class Summary(str):

@@ -6,16 +6,17 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from msgspec import Meta
 
-from nearline.core.frame import Array, Sample
-from nearline.core.options import Positive
-from nearline.core.text import number
-from nearline.maths.folds import tuning_splits
+from nearline.arrays import Array
+from nearline.frame import Sample
 from nearline.maths.ridge import RidgePath, candidate_penalties
 from nearline.models.design import Design
 from nearline.models.linear import LinearModel
 from nearline.models.scaling import Scaling
 from nearline.models.tuning import best_setting
 from nearline.results.model import Description, Tuning
+from nearline.settings.options import Positive
+from nearline.splits.folds import tuning_splits
+from nearline.words.formats import number
 
 
 @dataclass

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 from nearline.maths.basis import middle_values, spaced_rows
 from nearline.maths.doubledouble import EPSILON
 from nearline.models.design import Design

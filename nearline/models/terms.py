@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nearline.core.errors import NearlineError, listing
-from nearline.core.frame import BLANK, Array, Categories, Dates, Sample
-from nearline.core.names import Names
+from nearline.arrays import Array
+from nearline.errors import NearlineError, listing
+from nearline.frame import BLANK, Categories, Dates, Sample
+from nearline.names import Names
 
 DOMAINS = {"log": "above 0", "sqrt": "of 0 or more"}
 NUMBER_FUNCTIONS = tuple(DOMAINS)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nearline.core.frame import Array, Sample
+from nearline.arrays import Array
+from nearline.frame import Sample
 from nearline.results.model import Tuning
 
 

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from nearline.core.errors import NearlineError
-from nearline.core.frame import Array, Categories, Column, Frame
-from nearline.core.limits import MAX_MAGNITUDE
-from nearline.core.names import Names
-from nearline.core.settings import Reading
+from nearline.arrays import Array
+from nearline.errors import NearlineError
+from nearline.frame import Categories, Column, Frame
+from nearline.limits import MAX_MAGNITUDE
 from nearline.models.base import Model
 from nearline.models.encoding import Part, levels_of
 from nearline.models.terms import DATE_FUNCTIONS, DOMAINS, outside_domain
+from nearline.names import Names
+from nearline.settings.params import Reading
 from nearline.tables.columns import ambiguity, read_dates
 from nearline.tables.labels import read_labels, spelling_key
 from nearline.tables.numbers import parse_numbers

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from nearline.core.files import FORMULA_START, PLAIN_NUMBER, as_spreadsheet_text
-from nearline.maths.parallel import map_threads, row_blocks
 from nearline.prediction.batch import Batch
+from nearline.system.files import FORMULA_START, PLAIN_NUMBER, as_spreadsheet_text
+from nearline.system.threads import map_threads, row_blocks
 from nearline.tables.arrow import Cells, from_numpy, is_text, matches, replaced
 from nearline.tables.raw import RawTable
 

@@ -8,19 +8,19 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from nearline.core.errors import NearlineError, listing
-from nearline.core.files import digest_of, write_bytes
-from nearline.core.git import dvc, git
-from nearline.core.settings import (
+from nearline.download.fetch import fetch, public_url
+from nearline.errors import NearlineError, listing
+from nearline.project.scaffold import project_files
+from nearline.results.records import DataSummary
+from nearline.settings.params import (
     CleanSettings,
     DataSettings,
     DownloadSettings,
     Params,
     SplitSettings,
 )
-from nearline.download.fetch import fetch, public_url
-from nearline.project.scaffold import project_files
-from nearline.results.tracked import DataSummary
+from nearline.system.files import digest_of, write_bytes
+from nearline.system.git import dvc, git
 
 
 def create_iris_project(folder: Path) -> None:

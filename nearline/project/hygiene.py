@@ -5,10 +5,10 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from nearline.core.errors import NearlineError
-from nearline.core.files import write_bytes
-from nearline.core.git import git
+from nearline.errors import NearlineError
 from nearline.results import paths
+from nearline.system.files import write_bytes
+from nearline.system.git import git
 
 
 def refuse_table_bound_for_git(path: Path) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedSeq
 
-from nearline.core.settings import CleanSettings, DataSettings, DownloadSettings, SplitSettings
+from nearline.settings.params import CleanSettings, DataSettings, DownloadSettings, SplitSettings
 
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries these inside the package (see pyproject.toml); in a project they stand beside it.

@@ -9,16 +9,17 @@ from typing import Any
 import jinja2
 from ruamel.yaml import YAML
 
-from nearline.core.files import write_bytes
-from nearline.maths.parallel import map_threads
 from nearline.report import findings, panels
 from nearline.report.canvas import joined, png, render_all
 from nearline.report.overview import Overview
 from nearline.report.style import fonts_for, model_colours
-from nearline.results import paths, tables
+from nearline.results import paths
 from nearline.results.dataset import Dataset
 from nearline.results.model import ModelResult
-from nearline.results.tracked import Comparison, DataSummary, Metrics
+from nearline.results.records import Comparison, DataSummary, Metrics
+from nearline.system.files import write_bytes
+from nearline.system.threads import map_threads
+from nearline.words import tables
 
 
 @dataclass

@@ -16,8 +16,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import AutoLocator, MaxNLocator
 from PIL import Image
 
-from nearline.maths.parallel import thread_count
 from nearline.report.style import GREY, RC, distinct_labels, inches, label
+from nearline.system.threads import thread_count
 
 WIDTH, HEIGHT, DPI = 4.6, 3.7, 100
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from nearline.core.errors import counted, listing
-from nearline.core.frame import Array
-from nearline.core.text import number
+from nearline.arrays import Array
+from nearline.errors import counted, listing
 from nearline.report.overview import Overview
 from nearline.results.dataset import Dataset
 from nearline.results.model import Description, ModelResult
-from nearline.results.tracked import DataSummary
+from nearline.results.records import DataSummary
+from nearline.words.formats import number
 
 _CHI_SQUARED_1_PERCENT = 6.635  # with one degree of freedom
 

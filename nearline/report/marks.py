@@ -7,10 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
-from nearline.core.frame import Array, Categories
-from nearline.core.text import number
+from nearline.arrays import Array
+from nearline.frame import Categories
 from nearline.report.style import GREY, INK, LEVEL_COLOURS, LEVEL_MARKERS
 from nearline.results.model import Profile, Tuning
+from nearline.words.formats import number
 
 
 def points(

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nearline.core.frame import Array, Categories, Sample
+from nearline.arrays import Array
+from nearline.frame import Categories, Sample
 from nearline.report.style import LEVEL_COLOURS
 
 MAX_POINTS = 2500

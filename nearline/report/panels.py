@@ -5,14 +5,15 @@ from statistics import NormalDist
 
 import numpy as np
 
-from nearline.core.frame import Array, Categories, Sample
-from nearline.core.settings import BASELINE
+from nearline.arrays import Array
+from nearline.frame import Categories, Sample
 from nearline.report import marks
 from nearline.report.canvas import Panel
 from nearline.report.overview import Overview, sampling_note, shown_rows
 from nearline.report.style import GREY, distinct_labels, label
 from nearline.results.model import Description, ModelResult, Profile
-from nearline.results.tracked import HIGHER_IS_BETTER, METRIC_LABELS, Comparison
+from nearline.results.records import HIGHER_IS_BETTER, METRIC_LABELS, Comparison
+from nearline.settings.params import BASELINE
 
 MAX_NAMES = 15
 MAX_CLASSES_SHOWN = 30

@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib import font_manager, get_data_path
 
-from nearline.core.settings import BASELINE
+from nearline.settings.params import BASELINE
 
 # Both palettes stay distinct under colour blindness: Okabe and Ito's, and Paul Tol's "muted".
 _MODEL_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")

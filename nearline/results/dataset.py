@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from nearline.core.frame import Array, Sample
-from nearline.core.settings import Reading
-from nearline.maths.folds import Folds
+from nearline.arrays import Array
+from nearline.frame import Sample
+from nearline.settings.params import Reading
+from nearline.splits.folds import Folds
 
 
 @dataclass

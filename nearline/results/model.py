@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 
 Scores: TypeAlias = dict[str, float]
 

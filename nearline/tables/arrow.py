@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 
 Cells: TypeAlias = Any  # an Arrow array, chunked or not, of float64 or of strings
 

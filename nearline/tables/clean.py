@@ -6,24 +6,25 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from nearline.core.errors import NearlineError, listing
-from nearline.core.files import digest_of
-from nearline.core.frame import Array, Categories, Column, Dates, Frame, Sample
-from nearline.core.names import Names, fold_name
-from nearline.core.settings import CleanSettings, DataSettings, Reading, SplitSettings
-from nearline.maths.folds import occurrences, row_identities
-from nearline.maths.parallel import map_threads
+from nearline.arrays import Array
+from nearline.errors import NearlineError, listing
+from nearline.frame import Categories, Column, Dates, Frame, Sample
+from nearline.names import Names, fold_name
 from nearline.results.dataset import Dataset
-from nearline.results.tracked import DataSummary, SplitSummary
+from nearline.results.records import DataSummary, SplitSummary
+from nearline.settings.params import CleanSettings, DataSettings, Reading, SplitSettings
+from nearline.splits.folds import occurrences, row_identities
+from nearline.splits.identity import row_hashes
+from nearline.splits.splitting import dependence_warnings, make_folds, time_values
+from nearline.system.files import digest_of
+from nearline.system.threads import map_threads
 from nearline.tables.columns import Typed, type_column
-from nearline.tables.identity import row_hashes
 from nearline.tables.labels import read_labels
 from nearline.tables.margins import drop_notes, drop_summaries
 from nearline.tables.raw import RawTable
 from nearline.tables.read import read_table
 from nearline.tables.rows import KeptRows, handle_missing, usable_target
 from nearline.tables.selection import Roles, reason_to_leave_out
-from nearline.tables.splitting import dependence_warnings, make_folds, time_values
 
 
 def clean_table(

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from nearline.core.errors import listing
-from nearline.core.frame import Array, Column, Dates
-from nearline.core.limits import MAX_MAGNITUDE
-from nearline.core.settings import ReadSettings
+from nearline.arrays import Array
+from nearline.errors import listing
+from nearline.frame import Column, Dates
+from nearline.limits import MAX_MAGNITUDE
+from nearline.settings.params import ReadSettings
 from nearline.tables.arrow import Cells, distinct, from_numpy, is_text, matches
 from nearline.tables.dates import looks_like_dates, parse_dates, plain_dates
 from nearline.tables.labels import merge_spellings, read_labels

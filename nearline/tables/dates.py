@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nearline.core.frame import Array, Dates
+from nearline.arrays import Array
+from nearline.frame import Dates
 from nearline.tables.arrow import Cells, matches, replaced, to_numpy
 
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"

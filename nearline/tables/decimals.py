@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow.compute as pc
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 from nearline.tables.arrow import Cells, from_numpy, matches, to_mask
 
 THOUSANDS = {".": ", '\N{RIGHT SINGLE QUOTATION MARK}", ",": ". '\N{RIGHT SINGLE QUOTATION MARK}"}

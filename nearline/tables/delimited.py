@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from nearline.core.errors import NearlineError
-from nearline.core.settings import ReadSettings
+from nearline.errors import NearlineError
+from nearline.settings.params import ReadSettings
 from nearline.tables.arrow import is_text, matches, to_mask, to_numpy
 from nearline.tables.decimals import EITHER, valid_marks
 from nearline.tables.layout import (

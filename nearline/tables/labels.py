@@ -5,8 +5,8 @@ import unicodedata
 
 import numpy as np
 
-from nearline.core.frame import BLANK, Categories, as_categories
-from nearline.core.limits import MAX_LEVELS
+from nearline.frame import BLANK, Categories, as_categories
+from nearline.limits import MAX_LEVELS
 from nearline.tables.arrow import Cells, distinct, is_text, to_numpy
 from nearline.tables.layout import tidy
 from nearline.tables.numbers import blank_codes

@@ -10,10 +10,10 @@ from itertools import islice, zip_longest
 from statistics import median_low
 from typing import NamedTuple
 
-from nearline.core.errors import NearlineError
-from nearline.core.limits import MAX_COLUMNS, require_within
-from nearline.core.names import fold_name, iris_hint
-from nearline.core.settings import ReadSettings
+from nearline.errors import NearlineError
+from nearline.limits import MAX_COLUMNS, require_within
+from nearline.names import fold_name, iris_hint
+from nearline.settings.params import ReadSettings
 from nearline.tables.decimals import shown_marks, valid_marks
 from nearline.tables.numbers import MISSING_WORDS
 

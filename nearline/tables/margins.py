@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from nearline.core.errors import NearlineError
-from nearline.core.frame import Array, Categories
-from nearline.core.limits import MAX_LEVELS
+from nearline.arrays import Array
+from nearline.errors import NearlineError
+from nearline.frame import Categories
+from nearline.limits import MAX_LEVELS
 from nearline.tables.arrow import is_text, to_mask
 from nearline.tables.columns import Typed
 from nearline.tables.numbers import MISSING_WORDS

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nearline.core.frame import Array
-from nearline.core.settings import ReadSettings
+from nearline.arrays import Array
+from nearline.settings.params import ReadSettings
 from nearline.tables.arrow import Cells, distinct, from_numpy, is_text, matches, replaced, to_numpy
 from nearline.tables.decimals import PATTERNS, THOUSANDS, ambiguous_cells
 

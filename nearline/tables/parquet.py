@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from nearline.core.errors import NearlineError
-from nearline.core.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, require_within
-from nearline.core.settings import ReadSettings
+from nearline.errors import NearlineError
+from nearline.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, require_within
+from nearline.settings.params import ReadSettings
 from nearline.tables.arrow import Cells
 from nearline.tables.layout import UNNAMED, tidy
 from nearline.tables.raw import RawTable

@@ -8,8 +8,8 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 
-from nearline.core.errors import NearlineError, counted
-from nearline.core.frame import Array
+from nearline.arrays import Array
+from nearline.errors import NearlineError, counted
 from nearline.tables.arrow import Cells, from_numpy, is_blank
 from nearline.tables.decimals import valid_marks
 from nearline.tables.layout import Layout, Row

@@ -6,9 +6,9 @@ import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from nearline.core.errors import NearlineError, counted
-from nearline.core.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, require_within
-from nearline.core.settings import ReadSettings
+from nearline.errors import NearlineError, counted
+from nearline.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, require_within
+from nearline.settings.params import ReadSettings
 from nearline.tables.delimited import read_delimited
 from nearline.tables.raw import RawTable
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from nearline.core.errors import NearlineError, listing
-from nearline.core.frame import BLANK, Array, Categories, Column, Dates
-from nearline.core.settings import CleanSettings, DataSettings
+from nearline.arrays import Array
+from nearline.errors import NearlineError, listing
+from nearline.frame import BLANK, Categories, Column, Dates
+from nearline.settings.params import CleanSettings, DataSettings
 from nearline.tables.numbers import NULL_WORDS
 from nearline.tables.selection import Roles, is_mostly_distinct
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nearline.core.errors import NearlineError
-from nearline.core.frame import BLANK, Array, Categories, Column, Dates
-from nearline.core.limits import MAX_LEVELS, require_few_levels
-from nearline.core.names import Names
-from nearline.core.settings import DataSettings, SplitSettings
+from nearline.arrays import Array
+from nearline.errors import NearlineError
+from nearline.frame import BLANK, Categories, Column, Dates
+from nearline.limits import MAX_LEVELS, require_few_levels
+from nearline.names import Names
+from nearline.settings.params import DataSettings, SplitSettings
 from nearline.tables.layout import UNNAMED
 
 DATE = "dates; use weekday() or month() in a model's terms"

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
 
-from nearline.core.errors import NearlineError, listing, suggestion
-from nearline.core.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, require_within
-from nearline.core.settings import ReadSettings
+from nearline.errors import NearlineError, listing, suggestion
+from nearline.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, require_within
+from nearline.settings.params import ReadSettings
 from nearline.tables.arrow import from_numpy
 from nearline.tables.layout import SAMPLE_ROWS, Layout, Row, find_layout, names_found
 from nearline.tables.raw import RawTable, collect

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from nearline.core.frame import Array, Frame, Sample
-from nearline.maths.folds import Folds
+from nearline.arrays import Array
+from nearline.frame import Frame, Sample
 from nearline.models.base import Model
 from nearline.results.model import ModelResult, Profile
+from nearline.splits.folds import Folds
 from nearline.validation.scores import Predicted, validate
 
 

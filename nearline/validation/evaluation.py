@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from nearline.core.files import rounded, write_csv, write_json
-from nearline.core.frame import Sample
-from nearline.core.settings import BASELINE
-from nearline.maths.folds import Folds
+from nearline.frame import Sample
 from nearline.results import paths
 from nearline.results.dataset import Dataset
 from nearline.results.model import ModelResult, Validation, class_scores
-from nearline.results.tracked import FORMAT_VERSION, Comparison, FoldScores, SplitSummary
+from nearline.results.records import FORMAT_VERSION, Comparison, FoldScores, SplitSummary
+from nearline.settings.params import BASELINE
+from nearline.splits.folds import Folds
+from nearline.system.files import rounded, write_csv, write_json
 from nearline.validation.scores import scored_variance, validate_baseline
 from nearline.validation.verdict import compare
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 from nearline.maths.statistics import critical_t, two_sided_p
-from nearline.results.tracked import FoldScores
+from nearline.results.records import FoldScores
 
 ALPHA = 0.05
 

@@ -5,12 +5,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from nearline.core.errors import NearlineError
-from nearline.core.frame import Array, Sample
-from nearline.core.progress import tracked
-from nearline.maths.folds import Folds
+from nearline.arrays import Array
+from nearline.errors import NearlineError
+from nearline.frame import Sample
 from nearline.maths.statistics import explained_share
 from nearline.results.model import Scores, Validation
+from nearline.splits.folds import Folds
+from nearline.system.progress import with_progress
 
 Predicted: TypeAlias = tuple[Array, Array | None]  # values, and class positions
 Predictor: TypeAlias = Callable[[Array, Array], Predicted]  # from training rows and test rows
@@ -43,7 +44,7 @@ def validate(
     targets, n_classes = sample.targets(), len(sample.classes or [])
     predicted, confusion = np.full(len(targets), np.nan), np.zeros((n_classes, n_classes))
     sizes, squared, absolute, accuracy = [], [], [], []
-    for position, (train, test) in enumerate(tracked(folds, "folds", len(folds))):
+    for position, (train, test) in enumerate(with_progress(folds, "folds", len(folds))):
         values, labels = predictor(train, test)
         errors = _errors(values, targets[test])
         sizes.append(len(test))

@@ -2,11 +2,8 @@
 
 from math import comb
 
-from nearline.core.errors import listing
-from nearline.core.files import rounded
-from nearline.core.settings import BASELINE
-from nearline.core.text import number
-from nearline.results.tracked import (
+from nearline.errors import listing
+from nearline.results.records import (
     HIGHER_IS_BETTER,
     METRIC_LABELS,
     Comparison,
@@ -16,8 +13,11 @@ from nearline.results.tracked import (
     Ranked,
     SplitSummary,
 )
+from nearline.settings.params import BASELINE
+from nearline.system.files import rounded
 from nearline.validation import paired
 from nearline.validation.paired import ALPHA
+from nearline.words.formats import number
 
 
 def compare(folds: FoldScores, split: SplitSummary) -> Comparison:

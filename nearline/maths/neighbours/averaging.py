@@ -10,10 +10,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 from nearline.maths.neighbours.index import Index, spatial_order
-from nearline.maths.parallel import map_blocks, row_blocks
 from nearline.maths.statistics import top_classes
+from nearline.system.threads import map_blocks, row_blocks
 
 Weights = Literal["uniform", "distance"]
 _CELLS = 2**20  # bounds the memory of a block, however wide its ties

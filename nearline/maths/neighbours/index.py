@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 from nearline.maths.basis import spaced_rows
 from nearline.maths.doubledouble import EPSILON
-from nearline.maths.folds import mix
 from nearline.maths.neighbours.screen import EuclideanScreen, ManhattanScreen
 from nearline.maths.neighbours.search import Metric, Search
 from nearline.maths.neighbours.tree import TreeSearch
+from nearline.maths.scramble import mix
 
 _build_lock = threading.Lock()
 

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 from nearline.maths.doubledouble import power_of_two_above
 from nearline.maths.neighbours.search import Found
-from nearline.maths.parallel import row_blocks
+from nearline.system.threads import row_blocks
 
 BUNDLE = 8
 FAN_OUT = 16

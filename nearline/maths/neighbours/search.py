@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, Protocol
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 
 Metric = Literal["euclidean", "manhattan"]
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
 from nearline.maths.neighbours.search import Found, Metric
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
-from nearline.core.errors import NearlineError
-from nearline.core.limits import MAX_CLASSES, MAX_MAGNITUDE, require_within
+from nearline.arrays import Array
+from nearline.errors import NearlineError
+from nearline.limits import MAX_CLASSES, MAX_MAGNITUDE, require_within
 
-Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 BLANK = "(blank)"
 
 

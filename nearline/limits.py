@@ -1,6 +1,6 @@
 """Sizes past which input is refused, before it can exhaust memory."""
 
-from nearline.core.errors import NearlineError
+from nearline.errors import NearlineError
 
 MAX_FILE_BYTES = 8 * 10**9
 MAX_UNPACKED_BYTES = 2 * 10**9

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from nearline.core.errors import NearlineError, suggestion
-from nearline.core.options import Section, parse_options, parse_section
-from nearline.core.settings import Params
-from nearline.results.tracked import HIGHER_IS_BETTER
+from nearline.errors import NearlineError, suggestion
+from nearline.results.records import HIGHER_IS_BETTER
+from nearline.settings.options import Section, parse_options, parse_section
+from nearline.settings.params import Params
 
 Tolerance = Annotated[float, Meta(ge=0)]
 

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Callable, Collection
 from typing import NoReturn
 
-from nearline.core.errors import NearlineError, run_and_exit, suggestion
-from nearline.core.progress import working
-from nearline.core.settings import Params
+from nearline.errors import NearlineError, run_and_exit, suggestion
+from nearline.settings.params import Params
+from nearline.system.progress import working
 
 
 def run_stage(main: Callable[[Params], str | None]) -> NoReturn:

@@ -1,16 +1,16 @@
 """Results as rows of text, for the terminal and the report alike."""
 
-from nearline.core.errors import counted, listing
-from nearline.core.frame import Array
-from nearline.core.text import number, p_value, text_table, wrapped
+from nearline.arrays import Array
+from nearline.errors import counted, listing
 from nearline.results.model import Description, class_scores
-from nearline.results.tracked import (
+from nearline.results.records import (
     HIGHER_IS_BETTER,
     METRIC_LABELS,
     Comparison,
     DataSummary,
     Metrics,
 )
+from nearline.words.formats import number, p_value, text_table, wrapped
 
 _STATISTICS = {
     "rows": "Rows",

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from nearline.core.errors import NearlineError
+from nearline.errors import NearlineError
 
 
 def git(*arguments: str, cwd: Path | None = None) -> str | None:

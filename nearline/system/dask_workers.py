@@ -12,9 +12,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from nearline.core.errors import NearlineError, listing
-from nearline.core.progress import working
-from nearline.maths.parallel import Block, Result, Shared, blas_libraries
+from nearline.errors import NearlineError, listing
+from nearline.system.progress import working
+from nearline.system.threads import Block, Result, Shared, blas_libraries
 
 try:
     import distributed
@@ -31,7 +31,7 @@ _START_WORKERS = "Start `dask worker` from the project's folder, with PYTHONPATH
 @cache
 def code_fingerprint() -> str:
     """A checksum of the code that workers run."""
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    sources = sorted((Path(__file__).parents[1] / "maths").rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
@@ -114,9 +114,9 @@ class Cluster:
     def _require_same_code(self) -> None:
         # A local function travels by value, so it also runs where nearline is missing.
         def fingerprint_there() -> str:
-            from nearline.maths import cluster
+            from nearline.system import dask_workers
 
-            return cluster.code_fingerprint()
+            return dask_workers.code_fingerprint()
 
         found = self._client.run(fingerprint_there, on_error="return")
         if others := [

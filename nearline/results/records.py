@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias, TypeVar
 
 import msgspec
 
-from nearline.core.errors import NearlineError
+from nearline.errors import NearlineError
 
 T = TypeVar("T")
 FORMAT_VERSION = 1

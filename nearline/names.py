@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from nearline.core.errors import NearlineError, listing, suggestion
+from nearline.errors import NearlineError, listing, suggestion
 
 _IRIS_COLUMNS = {"sepal_length", "sepal_width", "petal_length", "petal_width", "class"}
 

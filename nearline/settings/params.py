@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from nearline.core.errors import NearlineError, suggestion
-from nearline.core.options import (
+from nearline.errors import NearlineError, suggestion
+from nearline.settings.options import (
+    Count,
     Name,
     NameList,
     OptionalName,
@@ -40,6 +41,9 @@ class ReadSettings:
     """The part of `data` that says how a file is read."""
 
     columns: OptionalNameList = None
+    skip_lines: Annotated[list[Count], Meta(description="a list of line numbers, from 1")] = field(
+        default_factory=list
+    )
     missing_values: NameList = field(default_factory=list)
     separator: Annotated[
         Annotated[str, Meta(pattern="^(auto|whitespace|tab|[ -!#-~\t])$")],
@@ -66,14 +70,20 @@ class DataSettings(ReadSettings):
     features: OptionalNameList = None
     exclude: NameList = field(default_factory=list)
     categorical: NameList = field(default_factory=list)
+    numeric: NameList = field(default_factory=list)
+    metric: Name = "auto"
 
 
 @dataclass
 class CleanSettings:
     missing: Annotated[
-        Literal["auto", "drop", "median"], Meta(description="auto, drop or median")
+        Literal["auto", "drop", "median", "regression"],
+        Meta(description="auto, drop, median or regression"),
     ] = "auto"
-    duplicates: Annotated[Literal["keep", "drop"], Meta(description="keep or drop")] = "keep"
+    duplicates: Annotated[
+        Literal["keep", "together", "independent", "drop"],
+        Meta(description="keep, together, independent or drop"),
+    ] = "keep"
 
 
 @dataclass
@@ -86,6 +96,8 @@ class SplitSettings:
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1, description="a whole number from 0")] = 0
     group: OptionalName = None
     time: OptionalName = None
+    id: OptionalName = None
+    test: Annotated[float, Meta(ge=0, lt=1, description="a share from 0 to below 1")] = 0.0
 
 
 class Params:

@@ -5,20 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nearline.core.frame import Array
+from nearline.arrays import Array
+from nearline.maths.scramble import mix
 
 INNER_FOLDS = 10
-
-
-def mix(values: Array) -> Array:
-    """Scramble 64-bit integers, one to one (the SplitMix64 finaliser)."""
-    bits = values.astype(np.uint64)
-    bits += np.uint64(0x9E3779B97F4A7C15)
-    for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits ^= bits >> np.uint64(shift)
-        bits *= np.uint64(multiplier)
-    bits ^= bits >> np.uint64(31)
-    return bits
 
 
 def occurrences(hashes: Array) -> Array:

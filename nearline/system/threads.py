@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from nearline.core.progress import tracked, working
+from nearline.system.progress import with_progress, working
 
 Shared = TypeVar("Shared")
 Block = TypeVar("Block")
@@ -49,7 +49,7 @@ def map_threads(work: Callable[[Block], Result], blocks: Sequence[Block]) -> Ite
         return
     pool = ThreadPoolExecutor(thread_count())
     try:
-        yield from tracked(pool.map(work, blocks), "blocks", len(blocks))
+        yield from with_progress(pool.map(work, blocks), "blocks", len(blocks))
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -59,7 +59,7 @@ def map_blocks(
 ) -> list[Result]:
     """Run `work(shared, block)` for each block, here or on the cluster."""
     if address := os.environ.get("NEARLINE_SCHEDULER"):
-        from nearline.maths.cluster import connect
+        from nearline.system.dask_workers import connect
 
         with working("on the cluster"):
             return connect(address).map(work, shared, blocks)

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-from nearline.core.errors import NearlineError
-from nearline.core.files import atomic_write
+from nearline.errors import NearlineError
+from nearline.system.files import atomic_write
 
 T = TypeVar("T")
 FORMAT_VERSION = 1

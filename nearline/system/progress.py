@@ -46,7 +46,7 @@ def working(label: str, total: int | None = None) -> Iterator[Task]:
             painter.join()
 
 
-def tracked(items: Iterable[T], label: str, total: int) -> Iterator[T]:
+def with_progress(items: Iterable[T], label: str, total: int) -> Iterator[T]:
     with working(label, total) as task:
         for item in items:
             yield item

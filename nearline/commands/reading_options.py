@@ -1,14 +1,27 @@
 """Command-line options that stand for settings under `data`."""
 
 import re
-from argparse import Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace, _ArgumentGroup
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
-from nearline.core.errors import NearlineError
-from nearline.core.settings import DataSettings
+from nearline.errors import NearlineError
+from nearline.settings.params import DataSettings
+
+
+def add_reading_options(parser: ArgumentParser) -> _ArgumentGroup:
+    group = parser.add_argument_group("rarely needed, as under `data` in params.yaml")
+    group.add_argument("--columns", nargs="+", metavar="NAME", help="for a file with no header")
+    group.add_argument("--skip-lines", nargs="+", type=int, metavar="LINE")
+    group.add_argument("--missing-values", nargs="+", metavar="CODE")
+    group.add_argument("--separator")
+    group.add_argument("--decimal", metavar="MARK", help='"." or ","')
+    group.add_argument("--encoding")
+    group.add_argument("--sheet")
+    group.add_argument("--day-first", action=BooleanOptionalAction)
+    return group
 
 
 def given_settings(arguments: Namespace) -> dict[str, Any]:

@@ -6,10 +6,11 @@ from hashlib import blake2b
 
 import numpy as np
 
-from nearline.core.frame import BLANK, Array, Categories, Column, Dates
-from nearline.core.names import fold_name
-from nearline.maths.folds import mix
-from nearline.maths.parallel import map_threads, row_blocks
+from nearline.arrays import Array
+from nearline.frame import BLANK, Categories, Column, Dates
+from nearline.maths.scramble import mix
+from nearline.names import fold_name
+from nearline.system.threads import map_threads, row_blocks
 from nearline.tables.numbers import MISSING_WORDS
 
 

@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 
-from nearline.core.errors import NearlineError
-from nearline.core.frame import BLANK, Array, Categories, Column, Dates, Sample
-from nearline.core.settings import SplitSettings
-from nearline.maths.folds import Folds, forward_folds, grouped_folds, shuffled_folds
+from nearline.arrays import Array
+from nearline.errors import NearlineError
+from nearline.frame import BLANK, Categories, Column, Dates, Sample
+from nearline.settings.params import SplitSettings
+from nearline.splits.folds import Folds, forward_folds, grouped_folds, shuffled_folds
 from nearline.tables.selection import Roles, are_addresses, name_words
 
 _IDENTIFIER_WORDS = {

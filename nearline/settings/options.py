@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar, cast, get_type_hints
 import msgspec
 from msgspec import Meta
 
-from nearline.core.errors import NearlineError, suggestion
+from nearline.errors import NearlineError, suggestion
 
 T = TypeVar("T")
 

@@ -1,1 +1,0 @@
-"""What every part shares: errors, settings, in-memory tables and file writing."""

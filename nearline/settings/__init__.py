@@ -1,0 +1,1 @@
+"""params.yaml, and the checking of its values."""

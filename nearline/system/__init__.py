@@ -1,0 +1,1 @@
+"""The machine: files, other programs, threads and the terminal."""

@@ -1,0 +1,1 @@
+"""Numbers as sentences and tables, for the terminal and the report alike."""
