@@ -36,7 +36,7 @@ class Category:
         codes, levels = self.codes[rows], self.levels_with_columns
         columns = (codes[:, None] == levels).astype(np.float64)
         columns[codes == UNSEEN] = self.shares[levels]
-        return columns
+        return np.asarray(columns)
 
 
 @dataclass
