@@ -1,11 +1,11 @@
 """Keeping tables out of git, and removed stages out of the results."""
 
 import os
-import re
 from collections.abc import Collection
 from pathlib import Path
 
 from nearline.errors import NearlineError
+from nearline.project import dvc_files
 from nearline.results import paths
 from nearline.system.files import write_bytes
 from nearline.system.git import git
@@ -29,14 +29,14 @@ def prune_removed_stages(models: Collection[str], downloads: Collection[str]) ->
             if not os.listdir(folder):
                 folder.rmdir()
 
+    def is_removed(stage: str) -> bool:
+        group, _, entry = stage.partition("@")
+        return (group == "fit" and entry not in models) or (
+            group == "download" and entry not in downloads
+        )
+
     lock = Path("dvc.lock")
-    current = {"fit": models, "download": downloads}
-    text = lock.read_bytes().decode() if lock.exists() else ""
-    # Editing the text keeps DVC's own formatting of every other entry.
-    pruned = re.sub(
-        r"(?m)^  (fit|download)@(.+?):\r?\n(?:    .*\n)+",
-        lambda entry: entry[0] if entry[2] in current[entry[1]] else "",
-        text,
-    )
-    if pruned != text:
-        write_bytes(lock, pruned.encode())
+    if lock.exists():
+        text = lock.read_bytes().decode()
+        if (pruned := dvc_files.without_stages(text, is_removed)) != text:
+            write_bytes(lock, pruned.encode())
