@@ -9,6 +9,8 @@ import numpy as np
 from nearline.arrays import Array
 
 UNSEEN = -1
+# Up to about this width, a matrix product over 0/1 columns is quicker than sums by code.
+NARROW = 12
 
 
 @dataclass
@@ -34,9 +36,20 @@ class Category:
     def indicators(self, rows: slice) -> Array:
         """The 0/1 columns. An unseen level is the mix of the known ones, as in training."""
         codes, levels = self.codes[rows], self.levels_with_columns
-        columns = (codes[:, None] == levels).astype(np.float64)
+        columns = (levels[:, None] == codes).T.astype(np.float64)
         columns[codes == UNSEEN] = self.shares[levels]
         return np.asarray(columns)
+
+    def by_level(self, by_column: Array) -> Array:
+        """A row for each level from one for each column. UNSEEN finds the last row, their mix."""
+        table = np.zeros((len(self.shares) + 1, *by_column.shape[1:]))
+        table[self.levels_with_columns] = by_column
+        table[UNSEEN] = self.shares @ table[:UNSEEN]
+        return table
+
+    def sums(self, values: Array | None) -> Array:
+        """The sum of `values` in each column's rows, or their count. No level may be unseen."""
+        return np.bincount(self.codes, values, len(self.shares))[self.levels_with_columns]
 
 
 @dataclass
@@ -75,3 +88,56 @@ class Matrix:
         )
         categories = [replace(one, codes=one.codes[rows]) for one in self.categories]
         return Matrix(numbers, self.positions, categories)
+
+    def block(self, rows: slice) -> "Matrix":
+        """Some rows, without a copy."""
+        categories = [replace(one, codes=one.codes[rows]) for one in self.categories]
+        return Matrix(self.numbers[rows], self.positions, categories)
+
+    def dense(self) -> Array:
+        out = np.empty((self.n_rows, self.n_columns), order=self.order)
+        self.fill(slice(None), out)
+        return out
+
+    @property
+    def wide_categories(self) -> list[Category]:
+        return [one for one in self.categories if one.width > NARROW]
+
+    def compact(self) -> "Matrix":
+        """The same matrix in the form that multiplies fastest: only wide categories stay codes."""
+        narrow = [one for one in self.categories if one.width <= NARROW]
+        if not narrow:
+            return self
+        spans = [np.arange(one.start, one.span.stop) for one in narrow]
+        positions = np.concatenate([self.positions, *spans])
+        numbers = np.empty((self.n_rows, len(positions)), order="F")
+        columns = [self.numbers, *(one.indicators(slice(None)) for one in narrow)]
+        np.concatenate(columns, axis=1, out=numbers)
+        return Matrix(numbers, positions, self.wide_categories)
+
+    def times(self, weights: Array) -> Array:
+        """X @ weights, for a vector or a matrix."""
+        product: Array = self.numbers @ weights[self.positions]
+        for category in self.categories:
+            product += category.by_level(weights[category.span]).take(category.codes, axis=0)
+        return product
+
+    def transposed_times(self, values: Array) -> Array:
+        """X' @ values, for rows x k values."""
+        product = np.empty((self.n_columns, values.shape[1]))
+        product[self.positions] = self.numbers.T @ values
+        for category in self.categories:
+            for position, column in enumerate(values.T):
+                product[category.span, position] = category.sums(column)
+        return product
+
+    def quadratic_forms(self, symmetric: Array) -> Array:
+        """x' S x for each row x."""
+        from_numbers = self.numbers @ symmetric[np.ix_(self.positions, self.positions)]
+        total = np.zeros(self.n_rows)
+        for first in self.categories:
+            by_level = first.by_level(symmetric[first.span])
+            from_numbers += 2 * by_level[:, self.positions].take(first.codes, axis=0)
+            for second in self.categories:
+                total += second.by_level(by_level[:, second.span].T)[second.codes, first.codes]
+        return np.asarray(total + np.einsum("ij,ij->i", from_numbers, self.numbers))
