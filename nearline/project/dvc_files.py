@@ -1,4 +1,4 @@
-"""Reading dvc.yaml and dvc.lock. Each function takes the file's text, from any revision."""
+"""Reading dvc.yaml, dvc.lock and .dvc files. Each function takes a text, from any revision."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,9 +11,22 @@ Stage = dict[str, Any]
 _LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
 
 
+def parse(text: str, source: str) -> dict[str, Any]:
+    """The whole file. `source` names it in an error."""
+    try:
+        document = yaml.load(text, _LOADER) or {}
+    except yaml.YAMLError as error:
+        raise NearlineError(
+            f"{source} is not valid YAML, as after a merge conflict. Correct it: {error}"
+        ) from None
+    if not isinstance(document, dict):
+        raise NearlineError(f"{source} is not one of DVC's files. Restore it from git.")
+    return document
+
+
 def stages(text: str, source: str) -> dict[str, Stage]:
-    """The stages by name. `source` names the file in an error."""
-    found: dict[str, Stage] = _parse(text, source).get("stages") or {}
+    """The stages of dvc.yaml or dvc.lock, by name."""
+    found: dict[str, Stage] = parse(text, source).get("stages") or {}
     return found
 
 
@@ -38,8 +51,11 @@ def dependency_hashes(lock: str) -> dict[str, str]:
 
 def without_stages(lock: str, is_removed: Callable[[str], bool]) -> str:
     """dvc.lock without some stages. Cutting out their lines keeps DVC's layout of the others."""
+    document = yaml.compose(lock, _LOADER)
+    if document is None:
+        return lock
     kept = lock.splitlines(keepends=True)
-    sections = {key.value: value for key, value in yaml.compose(lock, _LOADER).value}
+    sections = {key.value: value for key, value in document.value}
     for name, stage in reversed(sections["stages"].value):
         if is_removed(name.value):
             del kept[name.start_mark.line : stage.end_mark.line]
@@ -53,15 +69,3 @@ def _hashes(lock: str, section: str) -> dict[str, str]:
         for entry in stage.get(section, [])
         if "md5" in entry
     }
-
-
-def _parse(text: str, source: str) -> dict[str, Any]:
-    try:
-        document = yaml.load(text, _LOADER) or {}
-    except yaml.YAMLError as error:
-        raise NearlineError(
-            f"{source} is not valid YAML, as after a merge conflict. Correct it: {error}"
-        ) from None
-    if not isinstance(document, dict):
-        raise NearlineError(f"{source} has no stages. Restore it from git.")
-    return document

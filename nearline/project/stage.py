@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from typing import NoReturn
 
 from nearline.errors import NearlineError, run_and_exit, suggestion
+from nearline.project.pin import require_pinned_nearline
 from nearline.settings.params import Params
 from nearline.system.progress import working
 
@@ -14,6 +15,7 @@ def run_stage(main: Callable[[Params], str | None]) -> NoReturn:
     """Run a stage on params.yaml, and print what it has to say."""
 
     def run() -> None:
+        require_pinned_nearline()
         with working(os.environ.get("DVC_STAGE", "working")):
             message = main(Params.load())
         if message:
