@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from nearline.download.fetch import fetch, public_url
+from nearline.download.fetch import fetch
+from nearline.download.transfer import public_url
 from nearline.errors import NearlineError, listing
 from nearline.project.scaffold import project_files
 from nearline.results.records import DataSummary
