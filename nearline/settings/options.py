@@ -14,12 +14,12 @@ from nearline.errors import NearlineError, suggestion
 T = TypeVar("T")
 
 # Every setting is Annotated with a description, which completes "expected ..." in its error.
-_TEXT = {"text": True}
-Name = Annotated[str, Meta(description="a name", extra=_TEXT)]
-OptionalName = Annotated[str | None, Meta(description="a name, or null", extra=_TEXT)]
-NameList = Annotated[list[str], Meta(description="a list such as [a, b]", extra=_TEXT)]
+TEXT = {"text": True}
+Name = Annotated[str, Meta(description="a name", extra=TEXT)]
+OptionalName = Annotated[str | None, Meta(description="a name, or null", extra=TEXT)]
+NameList = Annotated[list[str], Meta(description="a list such as [a, b]", extra=TEXT)]
 OptionalNameList = Annotated[
-    list[str] | None, Meta(description="a list such as [a, b], or null", extra=_TEXT)
+    list[str] | None, Meta(description="a list such as [a, b], or null", extra=TEXT)
 ]
 Flag = Annotated[bool, Meta(description="true or false")]
 Section = Annotated[dict[str, Any], Meta(description="a mapping of keys to values, or {}")]
@@ -72,7 +72,9 @@ def _as_text(value: Any) -> Any:
     """YAML reads the column name 2014 as a number, and 2024-01-31 as a date."""
     if isinstance(value, list | tuple):
         return [_as_text(item) for item in value]
-    return value if value is None or isinstance(value, dict | bool) else str(value)
+    if isinstance(value, dict):
+        return {name: _as_text(item) for name, item in value.items()}
+    return value if value is None or isinstance(value, bool) else str(value)
 
 
 def _shown(value: Any) -> str:

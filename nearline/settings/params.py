@@ -1,6 +1,7 @@
 """params.yaml: its sections, their defaults and their checks."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -8,7 +9,9 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from nearline.errors import NearlineError, suggestion
+from nearline.names import Names
 from nearline.settings.options import (
+    TEXT,
     Count,
     Name,
     NameList,
@@ -30,7 +33,7 @@ class DownloadSettings:
     path: Name
     sha256: Annotated[
         Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$")] | None,
-        Meta(description="64 hexadecimal digits, or null", extra={"text": True}),
+        Meta(description="64 hexadecimal digits, or null", extra=TEXT),
     ] = None
     timeout: Annotated[Positive, Meta(description="a positive number of seconds")] = 15.0
     retries: Annotated[int, Meta(ge=0, le=10, description="a whole number from 0 to 10")] = 2
@@ -44,7 +47,10 @@ class ReadSettings:
     skip_lines: Annotated[list[Count], Meta(description="a list of line numbers, from 1")] = field(
         default_factory=list
     )
-    missing_values: NameList = field(default_factory=list)
+    missing_values: Annotated[
+        list[str] | dict[str, list[str]],
+        Meta(description="a list such as [-200], or lists by column: {depth: [-9.99]}", extra=TEXT),
+    ] = field(default_factory=list)
     separator: Annotated[
         Annotated[str, Meta(pattern="^(auto|whitespace|tab|[ -!#-~\t])$")],
         Meta(description="auto, whitespace, tab or one character"),
@@ -53,6 +59,16 @@ class ReadSettings:
     encoding: OptionalName = None
     sheet: OptionalName = None
     day_first: Annotated[bool | None, Meta(description="true, false or null")] = None
+
+    def missing_codes(self, columns: Names) -> dict[str, list[str]]:
+        """The user's codes for each of a table's columns."""
+        if isinstance(self.missing_values, list):
+            return defaultdict(self.missing_values.copy)
+        named = {
+            columns.require(name, "data.missing_values"): codes
+            for name, codes in self.missing_values.items()
+        }
+        return defaultdict(list, named)
 
 
 @dataclass(kw_only=True)

@@ -21,10 +21,10 @@ from nearline.system.threads import map_threads
 from nearline.tables.columns import Typed, type_column
 from nearline.tables.labels import read_labels
 from nearline.tables.margins import drop_notes, drop_summaries
+from nearline.tables.old_selection import Roles, reason_to_leave_out
 from nearline.tables.raw import RawTable
 from nearline.tables.read import read_table
 from nearline.tables.rows import KeptRows, handle_missing, usable_target
-from nearline.tables.selection import Roles, reason_to_leave_out
 
 
 def clean_table(

@@ -7,7 +7,7 @@ from nearline.errors import NearlineError, listing
 from nearline.frame import BLANK, Categories, Column, Dates
 from nearline.settings.params import CleanSettings, DataSettings
 from nearline.tables.numbers import NULL_WORDS
-from nearline.tables.selection import Roles, is_mostly_distinct
+from nearline.tables.old_selection import Roles, is_mostly_distinct
 
 MAX_AUTO_LOSS = 0.05
 

@@ -1,0 +1,111 @@
+"""Learning what a column means. Cells are converted only if that loses nothing and all agree."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from nearline.errors import listing
+from nearline.limits import MAX_LEVELS
+from nearline.settings.params import ReadSettings
+from nearline.tables.cells import Cells
+from nearline.tables.dtypes import column_by_dtype
+from nearline.tables.quantities import Doubt, judge_quantities
+from nearline.tables.schema import Column
+from nearline.tables.values.dates import (
+    date_texts,
+    depends_on_order,
+    is_date,
+    parse_dates,
+    shown_day_first,
+)
+from nearline.tables.values.labels import commonest_spellings, label_of, plain_levels, sort_levels
+from nearline.tables.values.texts import Spellings, is_text
+
+
+class Declared(Enum):
+    """What the settings, or the file's own types, say that a column holds."""
+
+    NOTHING = auto()
+    QUANTITIES = auto()
+    QUANTITIES_IF_ANY = auto()  # numbers are no labels here, but the column may hold other things
+    LABELS = auto()  # in which 2 and 2.0 are the same
+    LABELS_AS_SPELT = auto()
+
+
+@dataclass
+class Learned:
+    column: Column
+    problem: str | None = None  # an error only if the column is used
+    note: str | None = None  # names no cell
+    detail: str | None = None
+
+
+def learn_column(
+    cells: Cells, name: str, declared: Declared, missing: list[str], settings: ReadSettings
+) -> Learned:
+    column = cells.table[name]
+    if declared in (Declared.LABELS, Declared.LABELS_AS_SPELT):
+        labels = set(_label_counts(Spellings.of(column, missing)))
+        levels = plain_levels(labels) if declared is Declared.LABELS else labels
+        return Learned(Column("category", sort_levels(levels), missing))
+    mark = next(iter(cells.marks)) if len(cells.marks) == 1 else None
+    if not is_text(column) and column.dtype != "category":
+        typed = column_by_dtype(name, column)
+        typed.missing, typed.decimal = missing, mark
+        return Learned(typed)
+
+    spellings = Spellings.of(column, missing)
+    judged = judge_quantities(spellings, cells, settings.decimal, declared is Declared.QUANTITIES)
+    if isinstance(judged, str) and declared is Declared.QUANTITIES_IF_ANY:
+        judged = judge_quantities(spellings, cells, settings.decimal, is_numeric=True)
+    if isinstance(judged, str):
+        learned = _labels(name, spellings)
+        learned.note = f"{name}: read as labels, {judged}. If not, list it in data.numeric."
+        return learned
+    if judged:
+        found = Column("number", [], missing, judged.unit, judged.mark or mark)
+        return Learned(found, _located(cells, name, spellings, judged.doubt), judged.note(name))
+    if spellings.most_are(is_date(date_texts(spellings))):
+        return _dates(cells, name, spellings, settings.day_first)
+    return _labels(name, spellings)
+
+
+def _located(cells: Cells, name: str, spellings: Spellings, doubt: Doubt | None) -> str | None:
+    if doubt is None:
+        return None
+    return f"{cells.locate(name, int(doubt.texts[spellings.codes].argmax()))}, {doubt.why}"
+
+
+def _dates(cells: Cells, name: str, spellings: Spellings, day_first: bool | None) -> Learned:
+    texts, doubt = date_texts(spellings), None
+    day_first = shown_day_first(texts) if day_first is None else day_first
+    if day_first is None and (swappable := depends_on_order(texts)).any():
+        why = "in which day and month could be swapped. Set data.day_first to true or false."
+        doubt = Doubt(swappable, why)
+    elif (bad := spellings.filled & np.isnat(parse_dates(texts, bool(day_first)))).any():
+        why = "which is not a date like the rest. Correct it, or list it in data.missing_values."
+        doubt = Doubt(bad, why)
+    column = Column("date", missing=spellings.missing, day_first=day_first)
+    return Learned(column, _located(cells, name, spellings, doubt))
+
+
+def _labels(name: str, spellings: Spellings) -> Learned:
+    counts = _label_counts(spellings)
+    kept = commonest_spellings(counts)
+    learned = Learned(Column("category", sort_levels(plain_levels(kept)), spellings.missing))
+    if merged := sorted(counts.keys() - kept):
+        remedy = "List the column in data.categorical to keep spellings apart."
+        learned.note = f"{name}: some spellings joined a commoner one. {remedy}"
+        learned.detail = f"{name}: {listing(map(repr, merged), 5)} joined a commoner spelling."
+    return learned
+
+
+def _label_counts(spellings: Spellings) -> Counter[str]:
+    """Empty for free text and identifiers, which no model could use and none should keep."""
+    counts = Counter[str]()
+    if len(spellings.raw) <= 2 * MAX_LEVELS:
+        for text, rows in zip(spellings.raw.to_pylist(), np.bincount(spellings.codes), strict=True):
+            counts[label_of(text, spellings.missing)] += rows
+    return counts

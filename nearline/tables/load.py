@@ -1,0 +1,146 @@
+"""From the training file to a typed table, and the schema that types it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from nearline.arrays import Array
+from nearline.errors import NearlineError
+from nearline.limits import MAX_MAGNITUDE
+from nearline.names import Names, fold_name
+from nearline.settings.params import DataSettings, SplitSettings
+from nearline.tables.bridge import read_cells
+from nearline.tables.cells import Cells, Request
+from nearline.tables.codes import suspected_code
+from nearline.tables.learn import Declared, Learned, learn_column
+from nearline.tables.roles import Roles
+from nearline.tables.schema import Schema, Source
+from nearline.tables.values.dates import zone_offsets
+from nearline.tables.values.texts import spell
+
+
+@dataclass
+class Loaded:
+    table: pd.DataFrame  # every column, typed by `schema`
+    schema: Schema
+    roles: Roles
+    times: Array | None  # split.time, as numbers in time order with NaN for missing
+    instants: dict[str, Array]  # microseconds in UTC, for the dates whose zones move them
+    problems: dict[str, NearlineError]  # to raise if the column is used
+    set_aside: dict[str, list[int]]  # the lines that are no data, by reason
+    notes: list[str]  # safe for git: they name no cell, level or line
+    details: list[str]
+    column_notes: dict[str, str]  # like `notes`, but worth showing only if the column is used
+
+
+def load_table(data: DataSettings, split: SplitSettings) -> Loaded:
+    cells, roles = _read(data, split)
+    missing = data.missing_codes(Names(cells.table.columns))
+    learned = {
+        name: learn_column(cells, name, _declared(name, cells, roles, data), missing[name], data)
+        for name in cells.table.columns
+    }
+    columns = {name: one.column for name, one in learned.items()}
+    schema = Schema(columns, Source(data.columns, data.encoding))
+    table = schema.apply(cells.table).table
+    for name, column in columns.items():
+        if column.unit == "%" and len(sizes := table[name][table[name] != 0].dropna().abs()):
+            column.percent_span = float(sizes.min()), float(sizes.max())
+
+    problems = {
+        name: NearlineError(problem)
+        for name, one in learned.items()
+        if (problem := _problem(cells, name, one, table[name], roles))
+    }
+    instants = {
+        name: _microseconds(table[name].to_numpy() - offsets)
+        for name, column in columns.items()
+        if column.kind == "date" and (offsets := zone_offsets(cells.table[name])).any()
+    }
+    if roles.time in problems:
+        raise problems[roles.time]
+    return Loaded(
+        table,
+        schema,
+        roles,
+        None if roles.time is None else _times(table[roles.time], instants),
+        instants,
+        problems,
+        cells.set_aside,
+        cells.notes,
+        [one.detail for one in learned.values() if one.detail],
+        {name: one.note for name, one in learned.items() if one.note},
+    )
+
+
+def _read(data: DataSettings, split: SplitSettings) -> tuple[Cells, Roles]:
+    labels = [*data.categorical, split.group]
+    if data.task == "classification":
+        labels.append(data.target)
+    as_text = {fold_name(name) for name in labels if name}
+    wanted = [data.target, *(data.features or [])]
+    request = Request(data, wanted, keeps_text=lambda name: fold_name(name) in as_text)
+    cells = read_cells(Path(data.path), request)
+    try:
+        roles = Roles.resolve(Names(cells.table.columns), data, split)
+    except NearlineError as error:  # how the file was read often explains a missing column
+        raise NearlineError(" ".join([str(error), *cells.notes])) from None
+    roles.index = cells.index
+    return cells, roles
+
+
+def _declared(name: str, cells: Cells, roles: Roles, data: DataSettings) -> Declared:
+    is_target = name == roles.target
+    if name in roles.categorical and name != roles.time:
+        return Declared.LABELS_AS_SPELT
+    if is_target and data.task == "classification":
+        return Declared.LABELS
+    if name in roles.numeric:
+        return Declared.QUANTITIES
+    if name == roles.time or (is_target and data.task == "regression"):
+        return Declared.QUANTITIES_IF_ANY
+    if name == roles.group or cells.table[name].dtype == "category":
+        return Declared.LABELS
+    return Declared.NOTHING
+
+
+def _problem(
+    cells: Cells, name: str, learned: Learned, column: pd.Series, roles: Roles
+) -> str | None:
+    if name in cells.repeated:
+        return f"{cells.path}: two columns are named {cells.repeated[name]!r}. Rename one."
+    if learned.problem or learned.column.kind != "number":
+        return learned.problem
+    values = column.to_numpy()
+    if max(-np.fmin.reduce(values), np.fmax.reduce(values)) > MAX_MAGNITUDE:
+        return (
+            f"{cells.locate(name, int(np.nanargmax(np.abs(values))))}, which is infinite or beyond "
+            f"{MAX_MAGNITUDE:g}. Correct the cell, or list it in data.missing_values."
+        )
+    if name not in roles.numeric and (code := suspected_code(values)) is not None:
+        rows = np.flatnonzero(values == code)
+        return (
+            f"{cells.locate(name, int(rows[0]))}, as do {len(rows):,} rows in all, far from its "
+            f"other values. If that stands for a missing value, add {spell(code)} to "
+            "data.missing_values, for all columns or for this one. If it is real, list the column "
+            "in data.numeric."
+        )
+    return None
+
+
+def _times(column: pd.Series, instants: dict[str, Array]) -> Array:
+    if column.dtype == "category":
+        raise NearlineError(
+            f"split.time: {column.name!r} holds neither dates nor numbers. "
+            "Write dates like 2024-01-31."
+        )
+    if column.name in instants:
+        return instants[column.name]
+    values = np.asarray(column)
+    return _microseconds(values) if column.dtype.kind == "M" else values
+
+
+def _microseconds(moments: Array) -> Array:
+    return np.where(np.isnat(moments), np.nan, moments.astype("datetime64[us]").astype(np.int64))

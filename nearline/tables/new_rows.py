@@ -1,0 +1,112 @@
+"""A file of rows to predict, read by the training table's schema."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nearline.errors import NearlineError
+from nearline.limits import MAX_MAGNITUDE
+from nearline.names import Names, fold_name
+from nearline.settings.options import check_options
+from nearline.settings.params import ReadSettings
+from nearline.tables.bridge import read_cells
+from nearline.tables.cells import Cells, Request
+from nearline.tables.schema import Applied, Column, Schema, Source
+from nearline.tables.values.dates import date_texts, depends_on_order, shown_day_first
+from nearline.tables.values.decimals import EITHER
+from nearline.tables.values.texts import Spellings, is_text, matches, spell
+from nearline.tables.values.units import SCALES
+
+
+@dataclass
+class Rows:
+    cells: pd.DataFrame  # the file's columns as it spells them, to repeat in the output
+    applied: Applied  # under the schema's names
+    names: dict[str, str]  # the file's name for each of those
+    notes: list[str]
+
+
+def read_rows(path: Path, schema: Schema, options: dict[str, Any], wanted: list[str]) -> Rows:
+    """`options` are reading settings that override the schema. `wanted` columns must be there."""
+    source = schema.source or Source()
+    inherited = {"columns": source.columns, "encoding": source.encoding}
+    settings = ReadSettings(**inherited | check_options(ReadSettings, options, "data."))
+    bare = {fold_name(name) for name, column in schema.columns.items() if not column.unit}
+    cells = read_cells(
+        path,
+        Request(
+            settings,
+            wanted,
+            keeps_text=lambda _: True,
+            as_stored=lambda name: source.reads_as_stored and fold_name(name) in bare,
+        ),
+    )
+    names = _file_names(cells, schema, wanted)
+    missing = settings.missing_codes(Names(cells.table.columns))
+    columns = {
+        name: _for_file(schema.columns[name], cells, settings, missing[own])
+        for name, own in names.items()
+    }
+    given = {name: _with_signs(cells.table[own], columns[name]) for name, own in names.items()}
+    applied = Schema(columns, schema.source).apply(pd.DataFrame(given, copy=False))
+    for name in wanted:
+        _refuse_open_custom(cells, names[name], columns[name], applied.unreadable.get(name))
+    _mark_huge(applied)
+    notes = [*cells.notes, *(applied.notes[name] for name in wanted if name in applied.notes)]
+    return Rows(cells.table, applied, names, notes)
+
+
+def _file_names(cells: Cells, schema: Schema, wanted: list[str]) -> dict[str, str]:
+    present = Names(cells.table.columns)
+    names = {name: present.require(name, "predict", cells.path) for name in wanted}
+    for own in names.values():
+        if own in cells.repeated:
+            raise NearlineError(
+                f"{cells.path}: two columns are named {cells.repeated[own]!r}. Rename one."
+            )
+    return {name: own for name in schema.columns if (own := present.find(name))}
+
+
+def _for_file(column: Column, cells: Cells, settings: ReadSettings, missing: list[str]) -> Column:
+    """An option comes first, then what the file shows, then what training showed."""
+    column = replace(column, missing=missing or column.missing)
+    if column.kind == "date" and settings.day_first is not None:
+        return replace(column, day_first=settings.day_first, is_firm=True)
+    if column.kind == "number" and len(cells.marks) == 1:
+        (mark,) = cells.marks
+        return replace(column, decimal=mark, is_firm=settings.decimal != "auto")
+    return column
+
+
+def _with_signs(cells: pd.Series, column: Column) -> pd.Series:
+    """Where a sign like % is needed, a file's true numbers count as cells that lack it."""
+    if column.unit in SCALES and not is_text(cells):
+        return cells.map(spell).astype("str")
+    return cells
+
+
+def _refuse_open_custom(cells: Cells, name: str, column: Column, unreadable: Any) -> None:
+    """Stop where neither training nor this file shows the decimal mark or the order of a date."""
+    if unreadable is None:
+        return
+    spellings = Spellings.of(cells.table[name], column.missing)
+    if column.kind == "number" and column.decimal is None:
+        doubtful = matches(spellings.texts, EITHER)
+        why = 'where the mark could set off thousands or decimals. Set data.decimal to "." or ",".'
+    elif column.day_first is None and shown_day_first(date_texts(spellings)) is None:
+        doubtful = depends_on_order(date_texts(spellings)) & (column.kind == "date")
+        why = "in which day and month could be swapped. Set data.day_first to true or false."
+    else:
+        return
+    if (rows := doubtful[spellings.codes] & unreadable).any():
+        raise NearlineError(f"{cells.locate(name, int(rows.argmax()))}, {why}")
+
+
+def _mark_huge(applied: Applied) -> None:
+    for name, column in applied.table.select_dtypes("float").items():
+        if (huge := np.abs(column.to_numpy()) > MAX_MAGNITUDE).any():
+            applied.unreadable[name] = huge | applied.unreadable.get(name, False)
+            applied.table[name] = column.mask(huge)
