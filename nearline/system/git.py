@@ -1,6 +1,8 @@
 """Running git and dvc."""
 
+import io
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,11 +12,39 @@ from nearline.errors import NearlineError
 
 def git(*arguments: str, cwd: Path | None = None) -> str | None:
     """What git prints, or None when it fails."""
+    done = _run_git(arguments, cwd)
+    return done.stdout.decode(errors="replace").strip() if done.returncode == 0 else None
+
+
+def commit_of(revision: str) -> str | None:
+    return git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+
+def read_blobs(names: list[str]) -> list[bytes | None]:
+    """The content of each REVISION:PATH, or None if there is no such file, from one process."""
+    requests = "".join(f"{name}\n" for name in names).encode()
+    answers = io.BytesIO(_run_git(("cat-file", "--batch"), stdin=requests).stdout)
+    return [_next_blob(answers) for _ in names]
+
+
+def _next_blob(answers: io.BytesIO) -> bytes | None:
+    header = re.fullmatch(rb"[0-9a-f]+ (?P<type>\w+) (?P<size>\d+)\n", answers.readline())
+    if header is None:
+        return None
+    content = answers.read(int(header["size"]))
+    answers.readline()
+    return content if header["type"] == b"blob" else None
+
+
+def _run_git(
+    arguments: tuple[str, ...], cwd: Path | None = None, stdin: bytes | None = None
+) -> subprocess.CompletedProcess[bytes]:
     try:
-        done = subprocess.run(["git", *arguments], cwd=cwd, capture_output=True, check=False)
+        return subprocess.run(
+            ["git", *arguments], cwd=cwd, input=stdin, capture_output=True, check=False
+        )
     except FileNotFoundError:
         raise NearlineError("git is not on PATH. Install it and try again.") from None
-    return done.stdout.decode(errors="replace").strip() if done.returncode == 0 else None
 
 
 def dvc(*arguments: str, cwd: Path | None = None) -> str:
