@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+CLEAN = Path("data/clean")
 DATASET = Path("data/clean/table.npz")
 MODELS = Path("models")
 DATA_SUMMARY = Path("metrics/data.json")

@@ -1,18 +1,23 @@
-"""The JSON files that git tracks. They hold aggregates and names, never a row's values."""
+"""The JSON files that git tracks. They hold scores, counts and the names of columns.
 
-from dataclasses import dataclass
+They never name a level, a class or a line. Fields with a default may be absent from the files of
+an earlier version.
+"""
+
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias, TypeVar
 
 import msgspec
 
 from nearline.errors import NearlineError
+from nearline.findings.record import Finding
 
 T = TypeVar("T")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECOMPUTE = "Run `dvc repro --force` and commit the results."
 
-Metrics: TypeAlias = dict[str, dict[str, dict[str, float]]]  # model, cv or train, metric
+Metrics: TypeAlias = dict[str, dict[str, dict[str, float]]]  # model; cv, train or test; metric
 Outcome: TypeAlias = Literal["winner", "too_close", "no_better_than_baseline"]
 HIGHER_IS_BETTER = {"rmse": False, "mae": False, "r2": True, "accuracy": True}
 METRIC_LABELS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²", "accuracy": "accuracy"}
@@ -25,7 +30,22 @@ class SplitSummary:
     group: str | None
     time: str | None
     fingerprint: str
-    warnings: list[str]  # columns that suggest dependent rows, which the folds ignore
+    warnings: list[str] = field(default_factory=list)
+    id: str | None = None
+    test: float = 0.0
+    test_rows: int = 0
+    copies: Literal["together", "independent"] | None = None  # how equal rows, if any, are split
+
+
+@dataclass
+class ColumnProfile:
+    """Enough about a column as read to notice that its data changed."""
+
+    kind: Literal["number", "category", "date"]
+    blank: float  # a share of the rows
+    levels: int | None = None  # of a category, or of a number that has too few for a mean
+    mean: float | None = None
+    spread: float | None = None  # the standard deviation
 
 
 @dataclass
@@ -37,7 +57,7 @@ class DataSummary:
     target: str
     task: Literal["regression", "classification"]
     rows_read: int
-    rows_used: int
+    rows_used: int  # with those kept aside
     features: list[str]
     dropped_rows: dict[str, int]
     dropped_columns: dict[str, str]
@@ -45,6 +65,13 @@ class DataSummary:
     duplicate_rows: int
     notes: list[str]
     split: SplitSummary
+    missing: Literal["error", "median", "regression"] = "median"  # how `imputed` cells are filled
+    derived: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    cells_fingerprint: str | None = None  # every cell as read, in any order and file format
+    rows_fingerprint: str | None = None  # the rows used, test rows too; by split.id if it is set
+    target_fingerprint: str | None = None  # those rows with their targets
+    columns: dict[str, ColumnProfile] = field(default_factory=dict)
     format_version: int = FORMAT_VERSION
 
 

@@ -55,9 +55,13 @@ class Folds:
         return f"{int(keys.sum()):016x}"
 
 
-def _shuffled(identities: Array, seed: int, turn: int) -> Array:
+def _draws(identities: Array, seed: int, turn: int) -> Array:
     salt = mix(mix(np.array([seed])) + np.uint64(turn))
-    return np.argsort(mix(identities ^ salt))
+    return mix(identities ^ salt)
+
+
+def _shuffled(identities: Array, seed: int, turn: int) -> Array:
+    return np.argsort(_draws(identities, seed, turn))
 
 
 def shuffled_folds(
@@ -84,6 +88,17 @@ def grouped_folds(
         classes = votes.argmax(axis=1)
     dealt = shuffled_folds(mix(np.arange(len(labels))), count, repeats, seed, classes)
     return Folds(dealt.assignment[:, codes], count)
+
+
+def keyed_folds(keys: Array, count: int, repeats: int, seed: int) -> Folds:
+    """Let each key alone decide its fold, so that no row moves when another changes."""
+    distinct, codes = np.unique(keys, return_inverse=True)
+    assignment = np.empty((repeats, len(distinct)), np.int16)
+    for repeat, drawn in enumerate(assignment):
+        drawn[:] = _draws(distinct, seed, repeat) % np.uint64(count)
+        if len(np.unique(drawn)) < count:  # too few keys to fill every fold by chance
+            drawn[_shuffled(distinct, seed, repeat)] = np.arange(len(distinct)) % count
+    return Folds(assignment[:, codes], count)
 
 
 def forward_folds(times: Array, count: int, groups: Array | None, seed: int) -> Folds:
@@ -116,7 +131,7 @@ def _tested_by_group(spans: Array, groups: Array, seed: int) -> Array:
     return tested
 
 
-def tuning_splits(groups: Array | None, times: Array | None) -> list[tuple[Array, Array]] | None:
+def inner_splits(groups: Array | None, times: Array | None) -> list[tuple[Array, Array]] | None:
     """Splits for choosing a setting on dependent rows, or None where leave-one-out will do."""
     ties = times if times is not None else groups
     if ties is None:
@@ -127,4 +142,7 @@ def tuning_splits(groups: Array | None, times: Array | None) -> list[tuple[Array
     if times is None:
         return list(grouped_folds(ties, min(INNER_FOLDS, distinct), 1, 0))
     folds = forward_folds(times, min(INNER_FOLDS // 2, distinct - 1), groups, 0)
-    return [(train, test) for train, test in folds if len(train)] or tuning_splits(None, times)
+    return [(train, test) for train, test in folds if len(train)] or inner_splits(None, times)
+
+
+tuning_splits = inner_splits

@@ -1,0 +1,57 @@
+"""The target: which rows have one, and whether there is anything to predict."""
+
+import numpy as np
+import pandas as pd
+
+from nearline.errors import NearlineError
+from nearline.limits import MAX_CLASSES, MAX_MAGNITUDE, require_within
+from nearline.settings.params import Task
+from nearline.tables.schema import BLANK
+from nearline.tables.selection import is_mostly_distinct
+from nearline.tables.values.missing import NULL_WORDS
+
+
+def as_target(column: pd.Series, task: Task) -> pd.Series:
+    """Numbers or classes, with NaN in a row that has none."""
+    if column.dtype.kind == "M":
+        raise NearlineError(f"data.target: {column.name!r} holds dates. Choose numbers or classes.")
+    if column.dtype != "category":
+        return column
+
+    # NA is a missing class, except among other two-letter codes, where it is Namibia.
+    levels = list(column.cat.categories)
+    named = set(levels) - {BLANK, "NA", *NULL_WORDS}
+    among_codes = all(len(level) == 2 and level.isupper() for level in named)
+    classes = column.cat.set_categories(
+        [level for level in levels if level in named or (level == "NA" and among_codes)]
+    )
+    if task == "auto" and is_mostly_distinct(len(named), classes.count()):
+        raise NearlineError(
+            f"data.target: {column.name!r} holds {len(named):,} different texts, such as "
+            f"{min(named)!r}, which look like neither numbers nor classes. Make them plain "
+            "numbers, or set data.task to classification."
+        )
+    if task != "regression":
+        return classes
+    if not named <= {"true", "false"}:
+        raise NearlineError(
+            f"data.task is regression, but the target {column.name!r} holds text such as "
+            f"{min(named)!r}. Set it to auto, or choose a numeric target."
+        )
+    return (column == "true").astype(np.float64).where(column.isin(named))
+
+
+def require_usable_target(target: pd.Series) -> None:
+    name = target.name
+    if len(target) < 2:
+        raise NearlineError(f"a fit needs 2 or more rows with a target {name!r}. Add rows.")
+    if (target == target.iloc[0]).all():
+        raise NearlineError(
+            f"the target {name!r} is constant ({target.iloc[0]} in every row), so there is "
+            "nothing to predict. Choose another target."
+        )
+    if target.dtype == "category":
+        remedy = "Merge rare classes or choose another target."
+        require_within(target.nunique(), MAX_CLASSES, f"classes of the target {name!r}", remedy)
+    elif target.max() - target.min() < 1 / MAX_MAGNITUDE:
+        raise NearlineError(f"the target {name!r} varies too little to square. Change its unit.")
