@@ -32,9 +32,10 @@ stages:
       - requirements.txt
       - stages/__init__.py
       - stages/clean.py
+      - stages/features.py
       - nearline
     outs:
-      - data/clean/table.npz
+      - data/clean
       - metrics/data.json: {cache: false}
 
   fit:
@@ -44,20 +45,23 @@ stages:
       params:
         - models.${key}
       deps:
-        - data/clean/table.npz
+        - data/clean
         - requirements.txt
         - stages/__init__.py
         - stages/fit.py
+        - stages/features.py
         - nearline
       outs:
         - models/${key}/model.npz
-        - models/${key}/result.npz
+        - models/${key}/result.json
+        - models/${key}/rows.parquet
+        - models/${key}/terms.parquet
 
   evaluate:
     cmd: python -m stages.evaluate
-    params: [downloads, models]
+    params: [downloads, data, models]
     deps:
-      - data/clean/table.npz
+      - data/clean
       - metrics/data.json
       - models
       - requirements.txt
@@ -77,7 +81,7 @@ stages:
     cmd: python -m stages.plot
     params: [data, clean, split, models]
     deps:
-      - data/clean/table.npz
+      - data/clean
       - metrics/comparison.json
       - metrics/data.json
       - metrics/metrics.json

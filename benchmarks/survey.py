@@ -18,8 +18,8 @@ from sklearn.linear_model import LinearRegression, RidgeCV
 from sklearn.neighbors import KNeighborsRegressor
 
 from nearline import KNN, OLS, Ridge
+from nearline.cleaning.clean import clean_table
 from nearline.settings.params import CleanSettings, DataSettings, SplitSettings
-from nearline.tables.clean import clean_table
 
 RNG = np.random.default_rng(1)
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cached_property
 
 from nearline.errors import NearlineError, listing, suggestion
 
@@ -30,9 +31,13 @@ class Names:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._exact = dict.fromkeys(names)
-        self._folded: dict[str, list[str]] = {}
+
+    @cached_property
+    def _folded(self) -> dict[str, list[str]]:
+        folded: dict[str, list[str]] = {}
         for name in self._exact:
-            self._folded.setdefault(fold_name(name), []).append(name)
+            folded.setdefault(fold_name(name), []).append(name)
+        return folded
 
     def find(self, name: str) -> str | None:
         if name in self._exact:

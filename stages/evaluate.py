@@ -1,10 +1,9 @@
 """Compare the models, and write the scores that git tracks."""
 
-from nearline.models import archive
+from nearline.cleaning.dataset import Dataset
 from nearline.project.hygiene import prune_removed_stages
 from nearline.project.stage import run_stage
 from nearline.results import paths, records
-from nearline.results.dataset import Dataset
 from nearline.results.model import ModelResult
 from nearline.settings.params import Params
 from nearline.validation.evaluation import evaluate
@@ -13,8 +12,8 @@ from nearline.validation.evaluation import evaluate
 def main(params: Params) -> str:
     prune_removed_stages(params.models, params.downloads)
     comparison = evaluate(
-        archive.load(paths.DATASET, Dataset),
-        {name: archive.load(paths.result_file(name), ModelResult) for name in params.models},
+        Dataset.load(),
+        {name: records.read(paths.result_file(name), ModelResult) for name in params.models},
         records.read(paths.DATA_SUMMARY, records.DataSummary).split,
     )
     return comparison.verdict

@@ -1,26 +1,27 @@
 """Helpers that several test files share."""
 
+import io
 import json
 import os
 import signal
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
+from unittest.mock import patch
 
+import pandas as pd
 import psutil
+import pytest
 from ruamel.yaml import YAML
 
+from nearline.cleaning.clean import clean_table
+from nearline.commands.cli import main
 from nearline.models.kinds import configure
-from nearline.results.records import SplitSummary
 from nearline.settings.options import parse_options
-from nearline.settings.params import BASELINE, CleanSettings, DataSettings, SplitSettings
-from nearline.tables.clean import clean_table
+from nearline.settings.params import CleanSettings, DataSettings, SplitSettings
 from nearline.validation.assess import assess
-from nearline.validation.evaluation import score_folds
-from nearline.validation.scores import validate_baseline
-from nearline.validation.verdict import compare
 
 ROOT = Path(__file__).parents[1]
 IRIS = ROOT / "nearline/download/bundled/iris.data"
@@ -114,11 +115,12 @@ class Project:
         yaml.dump(params, self / "params.yaml")
 
 
-def clean(path, cleaning=None, split=None, **data):
+def clean(path, cleaning=None, split=None, add_features=None, **data):
     return clean_table(
         parse_options(DataSettings, {"path": str(path), "target": "y", **data}, "data"),
         parse_options(CleanSettings, cleaning, "clean"),
         parse_options(SplitSettings, split, "split"),
+        add_features,
     )
 
 
@@ -128,13 +130,34 @@ def clean_iris(**settings):
 
 def fit(dataset, **settings):
     """What the fit stage computes for one entry of `models`."""
-    return assess(configure("m", settings), dataset.sample, dataset.folds)
+    return assess(configure("m", settings), dataset).result
 
 
-def fold_scores(sample, folds, validations):
-    return score_folds(sample, folds, {**validations, BASELINE: validate_baseline(sample, folds)})
+def saved(folder, table, settings, **data):
+    """The file of a model that the pipeline fitted on `table`."""
+    table.to_csv(folder / "train.csv", index=False)
+    model = configure("m", settings)
+    assess(model, clean(folder / "train.csv", split={"repeats": 1, "folds": 2}, **data)[0])
+    model.save(folder / "m.npz")
+    return folder / "m.npz"
 
 
-def verdict(sample, folds, validations):
-    split = SplitSummary(folds.count, len(folds.assignment), None, None, "", [])
-    return compare(fold_scores(sample, folds, validations), split)
+def command(*arguments, status=0):
+    """Run `nearline` in this process, which saves starting one. Returns stdout and stderr."""
+    out, err = io.TextIOWrapper(io.BytesIO(), "utf-8"), io.StringIO()
+    with (
+        patch("sys.argv", ["nearline", *map(str, arguments)]),
+        redirect_stdout(out),
+        redirect_stderr(err),
+        pytest.raises(SystemExit) as stop,
+    ):
+        main()
+    assert (stop.value.code or 0) == status, err.getvalue()
+    out.seek(0)
+    return out.read(), err.getvalue()
+
+
+def predict(folder, model, content, *flags, **options):
+    (folder / "new.csv").write_text(content, "utf-8")
+    out, err = command("predict", model, folder / "new.csv", *flags, **options)
+    return pd.read_csv(io.StringIO(out or "none")), err

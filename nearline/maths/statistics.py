@@ -3,6 +3,8 @@
 SciPy is imported on use: it is slow to load, and a plain fit does without it.
 """
 
+from typing import Any
+
 import numpy as np
 
 from nearline.arrays import Array
@@ -19,10 +21,17 @@ def top_classes(values: Array) -> Array:
     return np.asarray(values >= values.max(axis=1, keepdims=True) - 1e-12)
 
 
-def critical_t(df: int, alpha: float) -> float:
+def as_probabilities(scores: Array) -> Array:
+    """A linear model's scores can be negative, so they are clipped and made to add up again."""
+    clipped = np.maximum(scores, 0)
+    clipped[~clipped.any(axis=1)] = 1
+    return np.asarray(clipped / clipped.sum(axis=1, keepdims=True))
+
+
+def critical_t(df: Any, alpha: float) -> Any:
     from scipy.special import stdtrit
 
-    return -float(stdtrit(df, alpha / 2))
+    return -stdtrit(df, alpha / 2)
 
 
 def two_sided_p(df: int, t: Array | float) -> Array:

@@ -1,88 +1,76 @@
-"""What every kind of model shares: settings, encoding, target handling and the public methods."""
+"""What every kind of model shares: its settings, the steps of a fit, and the public methods."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field, fields
-from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Generic, Literal, Self, get_args
 
 import numpy as np
+import pandas as pd
 from msgspec import Meta
 
 from nearline.arrays import Array
-from nearline.errors import NearlineError
-from nearline.frame import Frame, Sample
-from nearline.maths.statistics import top_classes
-from nearline.models.design import Design
-from nearline.models.encoding import Encoding
-from nearline.models.inputs import as_table, has_names, require_aligned, to_frame, to_sample
-from nearline.models.terms import DOMAINS, Variable, outside_domain
-from nearline.names import Names
-from nearline.results.model import Description
+from nearline.errors import NearlineError, listing
+from nearline.maths.statistics import as_probabilities, explained_share
+from nearline.models.conventions import Estimator, UnavailableError
+from nearline.models.design import design_matrix, require_finite
+from nearline.models.encoding import Encoding, Formula
+from nearline.models.fitted import Fitted, Interval, Learned, Reach
+from nearline.models.holdout import Holdout
+from nearline.models.inputs import to_sample, to_vector, with_copies_grouped
+from nearline.models.intake import Intake
+from nearline.models.sample import Missing, Sample
+from nearline.models.training import Description, Training
 from nearline.settings.options import NameList, OptionalNameList, check_options
 from nearline.settings.params import Task
 from nearline.system.threads import single_threaded_blas
 
-State = TypeVar("State")
-
-
-@dataclass
-class Fitted(Generic[State]):
-    """All that a fit learned. This is what a saved model holds."""
-
-    encoding: Encoding
-    input_names: list[str]
-    target_name: str
-    classes: list[str] | None
-    class_counts: list[int] | None
-    state: State
-
-
-class Prediction(NamedTuple):
-    values: Array  # rows x targets, in the target's own units
-    labels: Array | None  # positions in the classes
-
 
 @dataclass(kw_only=True, eq=False)
-class Model(ABC, Generic[State]):
-    """An estimator. A subclass's fields are its settings, in Python and in params.yaml."""
+class Model(Estimator, ABC, Generic[Learned]):
+    """A kind of model declares its settings as fields, and says in `_learn` how it is fitted."""
 
     features: OptionalNameList = None
-    terms: NameList = field(default_factory=list)
+    terms: NameList = ()  # type: ignore[assignment]  # scikit-learn allows no list as a default
     target_transform: Annotated[
         Literal["log", "sqrt"] | None, Meta(description="log, sqrt or null")
     ] = None
+    back_transform: Annotated[Literal["mean", "median"], Meta(description="mean or median")] = (
+        "mean"
+    )
 
     kind: ClassVar[str]
     state_type: ClassVar[type[Any]]
-    linear: ClassVar[bool] = True  # an unseen level then gets the average effect
-    contrasts: ClassVar[bool] = False  # whether categories leave out a reference level
-    prefix = ""  # of its settings' keys in messages; `configure` sets it
+    complexity: ClassVar[int]  # of models that cannot be told apart, the lowest is recommended
+    class_columns: ClassVar[str] = "probability"  # what `nearline predict` calls a class's number
+    finds_bad_numbers: ClassVar[bool] = False  # in the course of its fit, which saves a pass
 
-    def __post_init__(self) -> None:
-        for name, value in check_options(type(self), self.settings).items():
-            setattr(self, name, value)
-        self._fitted: Fitted[State] | None = None
-        self._labels: Array | None = None
-        self._by_position = False
+    prefix = ""  # of its settings' keys in messages
+    _fitted = None
 
     @abstractmethod
-    def _learn(
-        self, design: Design, targets: Array, sample: Sample, predictions_only: bool
-    ) -> State:
-        """Fit a matrix of targets."""
+    def _learn(self, training: Training) -> Learned: ...
 
-    @abstractmethod
-    def _estimate(self, design: Design) -> tuple[Array, Array | None]:
-        """Predicted targets, and optionally a mask of the classes that may win each row."""
+    def describe(self, training: Training) -> Description:
+        """The figures of the fit to these rows."""
+        return Description()
 
-    @abstractmethod
-    def describe(self, sample: Sample) -> Description:
-        """What there is to report about the fit to these training rows."""
+    def _formula(self) -> Formula:
+        return Formula(self.features, self.terms, self.prefix)
 
-    def interval(
-        self, frame: Frame, of: Literal["confidence", "prediction"]
-    ) -> tuple[Array, float] | None:
-        """Rows x (low, high) and the level of confidence, for a model that can give them."""
-        return None
+    def _chooses_by_holding_out(self) -> bool:
+        """Copied rows would mislead such a choice, so `fit` then looks for them."""
+        return False
+
+    def _as_chosen(self, state: Learned) -> Self:
+        """This model, with what its fit chose as fixed settings."""
+        return self
+
+    @classmethod
+    def state_from_format_1(cls, state: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
+        """Convert what 0.1.0 stored. `saved` has the rest of `Fitted`, already converted."""
+        return state
 
     def fit(
         self,
@@ -92,124 +80,144 @@ class Model(ABC, Generic[State]):
         groups: Any = None,
         times: Any = None,
         task: Task = "auto",
-        missing: Literal["error", "median"] = "error",
+        missing: Missing = "error",
     ) -> Self:
         """Fit to an array or DataFrame. Text or boolean `y` means classification.
 
         `groups` and `times` mark dependent rows, as split.group and split.time do.
         """
-        self.__post_init__()  # settings may have been changed since
-        require_aligned(X := as_table(X), y=y, groups=groups, times=times)
-        sample, labels = to_sample(to_frame(X), y, groups, times, task, missing)
-        sample.require_usable_target()
+        checked = self._checked()
+        intake, table = Intake.learn(X)
+        task = checked.task if task == "auto" else task
+        sample, intake.labels = to_sample(X, table, y, groups, times, task, missing)
+        if checked._chooses_by_holding_out():
+            sample = with_copies_grouped(sample)
         self.fit_sample(sample)
-        self._labels, self._by_position = labels, not has_names(X)
+        self.intake_ = intake
         return self
 
-    def predict(self, X: Any) -> Array:
-        """One number or class for each row. A DataFrame's columns are matched by name."""
-        values, labels = self.predict_frame(self._frame(X))
-        return values[:, 0] if labels is None else self.classes_[labels]
+    def fit_sample(self, sample: Sample, *, predictions_only: bool = False) -> Training:
+        """Fit to typed rows, and return them as the model saw them."""
+        checked = self._checked()
+        formula, targets = (
+            checked._formula(),
+            sample.fitted_targets(checked.target_transform, self.prefix),
+        )
+        with single_threaded_blas():
+            encoding = Encoding.learn(sample, formula)
+            if not predictions_only:
+                encoding.require_references(formula.reference or {}, self.prefix)
+            matrix = design_matrix(encoding, sample.table)
+            if not self.finds_bad_numbers:
+                require_finite(matrix, encoding, sample.table)
+            training = Training(sample, encoding, matrix, targets, predictions_only)
+            state = checked._learn(training)
+
+        counts = None if sample.classes is None else targets.sum(axis=0).astype(int).tolist()
+        fitted = Fitted(
+            checked.get_params(), encoding, sample.target_name, sample.classes, counts, state
+        )
+        holdout = Holdout.prepare(checked._as_chosen(state)._learn, state, training)
+        if checked.target_transform and checked.back_transform == "mean":
+            fitted.smear = holdout.smear(checked.target_transform)
+        self.restore(fitted, holdout)
+        return training
+
+    def restore(self, fitted: Fitted[Learned], reach: Reach | Holdout) -> None:
+        self._fitted, self._reach = fitted, reach
+
+    def _checked(self) -> Self:
+        """An unfitted copy with valid settings, which later changes to this one cannot touch."""
+        checked = replace(self, **check_options(type(self), self.get_params(), self.prefix))
+        checked.prefix = self.prefix
+        return checked
+
+    def predict(self, X: Any, interval: Interval | None = None) -> Array:
+        """One number or class for each row. A DataFrame's columns are matched by name.
+
+        With `interval`, three columns: the prediction, and its lower and upper bound.
+        """
+        fitted = self.fitted_
+        table = self._typed(X)
+        values, labels = fitted.predict(table)
+        if interval is None:
+            return values[:, 0] if labels is None else self.classes_[labels]
+        if interval not in get_args(Interval):
+            raise NearlineError(
+                f"interval is {interval!r}; expected {listing(get_args(Interval))}."
+            )
+        if labels is not None:
+            raise NearlineError("intervals need a numeric target. Leave `interval` out.")
+        if interval == "calibrated":
+            return np.hstack([values, fitted.calibrated_bounds(table, self.reach_)])
+        if (bounds := fitted.textbook_bounds(table, interval)) is None:
+            raise NearlineError(
+                f'{self.kind} has no {interval} formula. Use interval="calibrated".'
+            )
+        return np.hstack([values, bounds])
+
+    def _typed(self, X: Any) -> pd.DataFrame:
+        return self.intake_.typed(X, self.fitted_.encoding, type(self).__name__)
+
+    @property
+    def predict_proba(self) -> Callable[[Any], Array]:
+        """Each class's probability, in the order of `classes_`.
+
+        A property, because scikit-learn asks whether a model has this method.
+        """
+        is_numeric = self._fitted.classes is None if self._fitted else self.task == "regression"
+        if is_numeric:
+            raise UnavailableError("predict_proba needs a class target. Use predict.")
+
+        def predict_proba(X: Any) -> Array:
+            return as_probabilities(self.fitted_.predict(self._typed(X)).values)
+
+        return predict_proba
+
+    def score(self, X: Any, y: Any) -> float:
+        """R², or for classes the accuracy."""
+        predicted = self.predict(X)
+        actual = to_vector(y, "y", X, len(predicted))
+        if self.fitted_.classes is not None:
+            return float(np.mean(predicted == actual))
+        errors, variance = np.mean((predicted - actual) ** 2), np.var(actual)
+        return explained_share(errors, variance) if variance else float(errors == 0)
+
+    def save(self, path: str | Path) -> None:
+        """Write a file for `load_model` and `nearline predict`. It never holds a pickle."""
+        from nearline.models.saving import save_model
+
+        save_model(self, Path(path))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._fitted is not None
+
+    @property
+    def fitted_(self) -> Fitted[Learned]:
+        if self._fitted is None:
+            raise UnavailableError("the model is not fitted yet. Call fit(X, y) first.")
+        return self._fitted
+
+    @property
+    def reach_(self) -> Reach:
+        alpha = self.fitted_.alpha
+        if isinstance(self._reach, Holdout):
+            self._reach = self._reach.reach(alpha)
+        return self._reach
 
     @property
     def classes_(self) -> Array:
-        if self.fitted.classes is None:
-            raise AttributeError("classes_ exists only for a class target")
-        return np.array(self.fitted.classes) if self._labels is None else self._labels
+        if self.fitted_.classes is None:
+            raise UnavailableError("classes_ exists only for a class target.")
+        labels = self.intake_.labels
+        return np.array(self.fitted_.classes) if labels is None else labels
 
     @property
-    def response(self) -> str:
-        """What is fitted: the target, or a function of it."""
-        return str(Variable(self.fitted.target_name, self.target_transform or ""))
+    def n_features_in_(self) -> int:
+        return len(self.intake_.names)
 
     @property
-    def settings(self) -> dict[str, Any]:
-        return {setting.name: getattr(self, setting.name) for setting in fields(self)}
-
-    @property
-    def fitted(self) -> Fitted[State]:
-        if self._fitted is None:
-            raise NotFittedError("the model is not fitted yet. Call fit(X, y) first.")
-        return self._fitted
-
-    @fitted.setter
-    def fitted(self, fitted: Fitted[State]) -> None:
-        self._fitted = fitted
-
-    def fit_sample(self, sample: Sample, *, predictions_only: bool = False) -> Self:
-        encoding = Encoding.learn(
-            sample,
-            self.features,
-            self.terms,
-            contrasts=self.contrasts,
-            intercept=getattr(self, "intercept", True),
-            prefix=self.prefix,
-        )
-        targets = self._transformed(sample)
-        with single_threaded_blas():
-            design = Design(encoding, sample.frame, average_unseen=self.linear)
-            state = self._learn(design, targets, sample, predictions_only)
-        counts = None if sample.classes is None else targets.sum(axis=0).astype(int).tolist()
-        self.fitted = Fitted(
-            encoding, sample.frame.names, sample.target_name, sample.classes, counts, state
-        )
-        return self
-
-    def predict_frame(self, frame: Frame) -> Prediction:
-        design = self._design(frame)
-        with single_threaded_blas(), np.errstate(all="ignore"):
-            values, leading = self._estimate(design)
-        if not np.isfinite(values).all():
-            design.refuse_values()
-        if self.fitted.class_counts is None:
-            return Prediction(self._untransformed(values), None)
-        if leading is None:
-            leading = top_classes(values)
-        # A tie that remains goes to the commoner class, and then to the first name.
-        return Prediction(values, np.where(leading, self.fitted.class_counts, -1).argmax(axis=1))
-
-    def _design(self, frame: Frame) -> Design:
-        return Design(self.fitted.encoding, frame, average_unseen=self.linear)
-
-    def _frame(self, X: Any) -> Frame:
-        inputs = self.fitted.input_names
-        is_row = hasattr(X, "to_frame") and inputs[0] in getattr(X, "index", ())
-        X = X.to_frame().T.infer_objects() if is_row else as_table(X)
-        own = [str(name) for name in getattr(X, "columns", [])]
-        if self._by_position:
-            # Columns labelled 0, 1, 2 say where they belong, in whatever order they come.
-            is_shuffled = has_names(X) and set(X.columns) == set(range(len(inputs)))
-            return to_frame(X[sorted(X.columns)] if is_shuffled else X, inputs)
-        if not has_names(X) and set(own) != set(inputs):
-            return to_frame(X, inputs)
-        names = Names(own)
-        wanted = {
-            names.require(name, "predict", "X"): name for name in self.fitted.encoding.columns
-        }
-        originals = dict(zip(own, X.columns, strict=True))
-        chosen = X if own == [*wanted] else X[[originals[name] for name in wanted]]
-        return to_frame(chosen, [*wanted.values()])
-
-    def _transformed(self, sample: Sample) -> Array:
-        function, targets = self.target_transform, sample.targets()
-        if function is None:
-            return targets
-        key = f"{self.prefix}target_transform is {function!r}"
-        if sample.classes is not None:
-            raise NearlineError(f"{key}, but the target holds classes. Set it to null.")
-        if outside_domain(function, targets).any():
-            raise NearlineError(
-                f"{key}, which needs values {DOMAINS[function]}, but {sample.target_name!r} holds "
-                f"{targets.min():g}. Set it to null, or correct or shift the target."
-            )
-        return np.asarray(getattr(np, function)(targets))
-
-    def _untransformed(self, values: Array) -> Array:
-        if self.target_transform == "log":
-            with np.errstate(over="ignore"):
-                return np.asarray(np.exp(values))
-        return np.maximum(values, 0) ** 2 if self.target_transform else values
-
-
-class NotFittedError(NearlineError, AttributeError):
-    """Also an AttributeError, so that hasattr(model, "coef_") works."""
+    def feature_names_in_(self) -> Array:
+        if self.intake_.by_position:
+            raise UnavailableError("the model was fitted on columns without names.")
+        return np.array(self.intake_.names, object)

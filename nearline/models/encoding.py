@@ -1,18 +1,24 @@
-"""What a model learns about its columns from the training rows: levels, medians and terms."""
+"""What a model learns about its columns from the training rows: terms, levels and filling."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from math import prod
 
 import numpy as np
+import pandas as pd
 
-from nearline.errors import NearlineError
-from nearline.frame import BLANK, Categories, Frame, Sample, as_categories
+from nearline.arrays import Array
+from nearline.errors import NearlineError, suggestion
 from nearline.limits import MAX_COLUMNS, require_few_levels, require_within
-from nearline.models.terms import DATE_FUNCTIONS, TermParser, Variable, calendar_levels
+from nearline.models.filling import Filling
+from nearline.models.functions import FUNCTIONS, days
+from nearline.models.sample import Sample
+from nearline.models.terms import TermParser, Variable
+from nearline.names import Names
+from nearline.tables.schema import BLANK
 
-MISSING = "missing"  # the function that marks an imputed value
-_BOOLEANS = {"0": "false", "1": "true", "false": "false", "true": "true"}
+MISSING = "missing"  # the function that marks a filled value
 
 
 @dataclass
@@ -45,6 +51,11 @@ class Term:
         return ":".join(str(part.variable) for part in self.parts)
 
     @property
+    def feature(self) -> str:
+        """What it tells about: a, log(a) and missing(a) are all about a."""
+        return ":".join(dict.fromkeys(part.variable.column for part in self.parts))
+
+    @property
     def labels(self) -> list[str]:
         return [":".join(labels) for labels in product(*(part.labels for part in self.parts))]
 
@@ -58,8 +69,14 @@ class Term:
 
     @property
     def is_plain_number(self) -> bool:
-        first = self.parts[0]
-        return len(self.parts) == 1 and first.levels is None and not first.variable.function
+        first, variable = self.parts[0], self.parts[0].variable
+        is_plain = not variable.function and variable.power == 1
+        return len(self.parts) == 1 and first.levels is None and is_plain
+
+    @property
+    def is_category(self) -> bool:
+        """Such a term stays one column of codes; every other is written out as numbers."""
+        return len(self.parts) == 1 and self.parts[0].levels is not None
 
     @property
     def is_indicator(self) -> bool:
@@ -67,63 +84,60 @@ class Term:
 
 
 @dataclass
+class Formula:
+    """What a model asks of its encoding."""
+
+    features: list[str] | None
+    terms: list[str]
+    prefix: str  # of the settings' keys in messages
+    contrasts: bool = False  # leave a level out wherever other columns account for it
+    intercept: bool = True
+    reference: dict[str, str] | None = None
+    average_unseen: bool = True  # an unseen level is the mix of the known ones, or else none
+
+
+@dataclass
 class Encoding:
     terms: list[Term]
-    medians: dict[str, float]  # empty when missing values are not filled in
+    filling: Filling
+    average_unseen: bool
 
     @classmethod
-    def learn(
-        cls,
-        sample: Sample,
-        features: list[str] | None,
-        terms: list[str],
-        *,
-        contrasts: bool,
-        intercept: bool,
-        prefix: str,
-    ) -> "Encoding":
-        """With `contrasts`, a level is left out wherever other columns already account for it."""
-        frame, parser = sample.frame, TermParser(sample, prefix)
-        if features is None:
-            listed = [[Variable(name)] for name in frame.names if name not in frame.dates]
-        else:
-            listed = [[parser.feature(name)] for name in features]
-        listed += [parser.term(text) for text in terms]
-        if not listed:
-            raise NearlineError(
-                f"{prefix}features has no column to use. List one, or for dates add weekday() or "
-                "month() to terms."
-            )
+    def learn(cls, sample: Sample, formula: Formula) -> "Encoding":
+        listed = _listed(sample, formula)
+        variables = dict.fromkeys(variable for term in listed for variable in term)
+        known = {variable: _learn_part(sample, variable) for variable in variables}
+        filling, incomplete = Filling.learn(
+            sample,
+            numbers=[one.column for one in variables if known[one].levels is None],
+            categories=[one.column for one in variables if sample.kinds[one.column] == "category"],
+        )
+        for column in incomplete:
+            indicator = Variable(column, MISSING)
+            listed.append([indicator])
+            known[indicator] = Part(indicator)
 
-        medians = {}
-        if sample.impute:
-            used = dict.fromkeys(variable.column for term in listed for variable in term)
-            for name in (name for name in used if name in frame.number_positions):
-                present = frame.number(name)[~np.isnan(frame.number(name))]
-                medians[name] = float(np.median(present)) if len(present) else 1.0
-                if len(present) < len(frame):
-                    listed.append([Variable(name, MISSING)])
-
-        spanned: set[frozenset[Variable]] = {frozenset()} if intercept else set()
-        learned: dict[tuple[str, ...], Term] = {}
-        for variables in listed:
-            parts = [_learn_part(frame, variable) for variable in variables]
+        spanned: set[frozenset[Variable]] = {frozenset()} if formula.intercept else set()
+        terms: dict[tuple[str, ...], Term] = {}
+        for factors in listed:
+            parts = [Part(one, known[one].levels, known[one].shares) for one in factors]
             for part in parts:
-                others = frozenset(variables) - {part.variable}
-                if part.shares is not None and contrasts:
-                    part.reference = _reference(part) if others in spanned else None
+                if part.levels is not None and formula.contrasts:
+                    others = frozenset(factors) - {part.variable}
+                    part.reference = _reference(part, formula) if others in spanned else None
                     spanned.add(others)  # by an earlier term, or now by this one's full set
-            spanned.add(frozenset(variables))
-            learned.setdefault(tuple(sorted(map(str, variables))), Term(parts))
-        encoding = cls(list(learned.values()), medians)
-        require_width(sum(term.width for term in encoding.terms), prefix)
+            spanned.add(frozenset(factors))
+            terms.setdefault(tuple(sorted(map(str, factors))), Term(parts))
+        encoding = cls(list(terms.values()), filling, formula.average_unseen)
+        require_width(encoding.spans[-1][1].stop, formula.prefix)
         return encoding
 
-    @property
+    @cached_property
     def parts(self) -> list[Part]:
-        return [part for term in self.terms for part in term.parts]
+        """One for each variable."""
+        return list({part.variable: part for term in self.terms for part in term.parts}.values())
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         """The table's columns that the model reads."""
         return list(dict.fromkeys(part.variable.column for part in self.parts))
@@ -132,6 +146,7 @@ class Encoding:
     def labels(self) -> list[str]:
         return [label for term in self.terms for label in term.labels]
 
+    @cached_property
     def spans(self) -> list[tuple[Term, slice]]:
         """Each term with its place among the encoded columns."""
         spans, start = [], 0
@@ -140,10 +155,21 @@ class Encoding:
             start = spans[-1][1].stop
         return spans
 
+    @cached_property
+    def number_terms(self) -> list[Term]:
+        """The term behind each column of a matrix's `numbers`."""
+        return [term for term in self.terms if not term.is_category for _ in range(term.width)]
 
-def _reference(part: Part) -> int:
-    """The commonest level, or false: a flag's coefficient is then that of its 0 and 1."""
-    return 0 if part.levels == ["false", "true"] else int(np.argmax(part.shares or []))
+    def require_references(self, reference: dict[str, str], prefix: str) -> None:
+        """A fold may lack a level, so only the fit on all rows checks this."""
+        levels = {str(part.variable): part.levels for part in self.parts if part.levels}
+        for name, level in reference.items():
+            key = f"{prefix}reference"
+            known = levels[Names(levels).require(name, key, "the model's categories")]
+            if _find_level(level, known) is None:
+                raise NearlineError(
+                    f"{key}: {name} has no level {level!r}. {suggestion(level, known)}"
+                )
 
 
 def require_width(width: int, prefix: str) -> None:
@@ -155,26 +181,54 @@ def require_width(width: int, prefix: str) -> None:
     )
 
 
-def levels_of(frame: Frame, variable: Variable, known: list[str] | None = None) -> Categories:
-    if variable.function in DATE_FUNCTIONS:
-        if variable.column not in frame.dates:
-            raise NearlineError(f"{variable} needs dates in {variable.column!r}. Convert it.")
-        return calendar_levels(variable.function, frame.dates[variable.column])
-    if variable.column in frame.dates:
-        raise NearlineError(f"{variable.column!r} held categories in training. Convert it to text.")
-    column = frame.categories.get(variable.column) or as_categories(frame.number(variable.column))
-    if known and {*known} <= {"false", "true", BLANK}:  # booleans often come back as 0 and 1
-        return Categories(
-            column.codes, [_BOOLEANS.get(level.lower(), level) for level in column.levels]
+def levels_of(table: pd.DataFrame, variable: Variable) -> tuple[Array, list[str]]:
+    """Each row's position in a list of levels, and that list."""
+    column = table[variable.column]
+    if not variable.function:
+        return column.array.codes, column.array.categories.tolist()
+    function, values = FUNCTIONS[variable.function], days(column)
+    codes = function.apply(np.nan_to_num(values)).astype(np.int32)
+    return np.where(np.isnan(values), len(function.levels), codes), [*function.levels, BLANK]
+
+
+def _listed(sample: Sample, formula: Formula) -> list[list[Variable]]:
+    parser = TermParser(sample, formula.prefix)
+    if formula.features is None:
+        listed = [[Variable(name)] for name, kind in sample.kinds.items() if kind != "date"]
+    else:
+        listed = [[parser.feature(name)] for name in formula.features]
+    listed += [product for text in formula.terms for product in parser.terms(text)]
+    if not listed:
+        raise NearlineError(
+            f"{formula.prefix}features has no column to use. List one, or for dates add trend(), "
+            "weekday() or month() to terms."
         )
-    return column
+    return listed
 
 
-def _learn_part(frame: Frame, variable: Variable) -> Part:
-    if variable.column in frame.number_positions:
+def _learn_part(sample: Sample, variable: Variable) -> Part:
+    function = FUNCTIONS.get(variable.function)
+    if sample.kinds[variable.column] != "category" and not (function and function.levels):
         return Part(variable)
-    column = levels_of(frame, variable)
-    counts = column.counts()
+    codes, levels = levels_of(sample.table, variable)
+    counts = np.bincount(codes, minlength=len(levels))
     seen = np.flatnonzero(counts)
     require_few_levels(len(seen), variable.column)
-    return Part(variable, [column.levels[i] for i in seen], (counts[seen] / len(frame)).tolist())
+    return Part(variable, [levels[at] for at in seen], (counts[seen] / len(codes)).tolist())
+
+
+def _reference(part: Part, formula: Formula) -> int:
+    """The level asked for, or false for a flag, or else the commonest."""
+    asked = formula.reference or {}
+    if (name := Names(asked).find(str(part.variable))) is not None:
+        position = _find_level(asked[name], part.levels or [])
+        if position is not None:
+            return position
+    return 0 if part.levels == ["false", "true"] else int(np.argmax(part.shares or []))
+
+
+def _find_level(level: str, levels: list[str]) -> int | None:
+    if level in levels:
+        return levels.index(level)
+    alike = [at for at, known in enumerate(levels) if known.casefold() == level.casefold()]
+    return alike[0] if len(alike) == 1 else None

@@ -1,32 +1,36 @@
 """k-nearest neighbours."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from msgspec import Meta
 
-from nearline.arrays import Array
 from nearline.errors import NearlineError
-from nearline.frame import Sample
+from nearline.maths.matrix import Matrix
 from nearline.maths.neighbours import averaging
 from nearline.maths.neighbours.index import Index
 from nearline.maths.neighbours.search import Metric
 from nearline.models.base import Model
-from nearline.models.design import Design
+from nearline.models.encoding import Formula
 from nearline.models.scaling import Scaling
+from nearline.models.training import Description, Estimate, State, Training
 from nearline.models.tuning import best_setting
-from nearline.results.model import Description, Tuning
+from nearline.results.model import Tuning
 from nearline.settings.options import Count, Flag
-from nearline.splits.folds import tuning_splits
 
 
 @dataclass
-class Neighbours:
+class Neighbours(State):
     scaling: Scaling
     index: Index
     k: int
     tuning: Tuning | None
+    weights: averaging.Weights
+
+    def predict(self, matrix: Matrix) -> Estimate:
+        points = self.scaling.apply(matrix)
+        return Estimate(*averaging.predict(self.index, points, self.k, self.weights))
 
 
 @dataclass(eq=False)
@@ -43,34 +47,41 @@ class KNN(Model[Neighbours]):
 
     kind = "knn"
     state_type = Neighbours
-    linear = False
+    complexity = 3
+    class_columns = "share"
 
     @property
     def k_(self) -> int:
-        return self.fitted.state.k
+        return self.fitted_.state.k
 
-    def predict_proba(self, X: Any) -> Array:
-        """Each class's share of the vote, in the order of `classes_`."""
-        if self.fitted.classes is None:
-            raise NearlineError("predict_proba needs a class target. Use predict.")
-        return self.predict_frame(self._frame(X)).values
+    @classmethod
+    def state_from_format_1(cls, state: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
+        return state | {"weights": saved["settings"]["weights"]}
 
-    def _learn(
-        self, design: Design, targets: Array, sample: Sample, predictions_only: bool
-    ) -> Neighbours:
+    def _formula(self) -> Formula:
+        return replace(super()._formula(), average_unseen=False)
+
+    def _chooses_by_holding_out(self) -> bool:
+        return self.k == "auto"
+
+    def _as_chosen(self, state: Neighbours) -> Self:
+        return replace(self, k=state.k)
+
+    def _learn(self, training: Training) -> Neighbours:
+        design, targets, sample = training.matrix, training.targets, training.sample
         if self.k != "auto" and self.k > design.n_rows:
             raise NearlineError(
                 f"{self.prefix}k is {self.k}, but there are only {design.n_rows} training rows"
-                f"{' in a fold' if predictions_only else ''}. Lower it, or set it to auto."
+                f"{' in a fold' if training.predictions_only else ''}. Lower it, or set it to auto."
             )
-        scaling, points = Scaling.learn(design, self.scale)
+        scaling, points = Scaling.learn(training, self.scale)
         moved = (scaling.centre / scaling.scale)[scaling.varies]
         offset = float(np.linalg.norm(moved, 1 if self.metric == "manhattan" else 2))
         index, owner = Index.build(points, targets, self.metric, offset)
         if self.k != "auto" or design.n_rows == 1:
-            return Neighbours(scaling, index, 1 if self.k == "auto" else self.k, None)
+            return Neighbours(scaling, index, 1 if self.k == "auto" else self.k, None, self.weights)
 
-        splits = tuning_splits(sample.groups, sample.times)
+        splits = training.inner_splits()
         if splits is None:
             most = min(self.max_k, design.n_rows - 1)
             errors = averaging.leave_one_out_errors(index, owner, targets, most, self.weights)
@@ -85,23 +96,8 @@ class KNN(Model[Neighbours]):
                     inner, points[test], targets[test], most, self.weights
                 )
         tuning = best_setting("k", np.arange(1, most + 1), errors, sample, splits)
-        return Neighbours(scaling, index, int(tuning.chosen), tuning)
+        return Neighbours(scaling, index, int(tuning.chosen), tuning, self.weights)
 
-    def _estimate(self, design: Design) -> tuple[Array, Array | None]:
-        state = self.fitted.state
-        return averaging.predict(state.index, state.scaling.apply(design), state.k, self.weights)
-
-    def describe(self, sample: Sample) -> Description:
-        k, tuning = self.k_, self.fitted.state.tuning
-        how = f"chosen by {tuning.method} from 1 to {len(tuning.values)}" if tuning else "as set"
-        description = Description({"k": k}, statements=[f"k is {k}, {how}."], tuning=tuning)
-        if tuning and k == len(tuning.values):
-            description.cautions.append(
-                f"The best k, {k}, is the largest tried. "
-                + (
-                    "Raise max_k to see whether more neighbours do better."
-                    if k == self.max_k
-                    else f"The rows available cap max_k ({self.max_k}) there."
-                )
-            )
-        return description
+    def describe(self, training: Training) -> Description:
+        figures = {"k": self.k_, "max_k": self.fitted_.settings["max_k"]}
+        return Description(figures, tuning=self.fitted_.state.tuning)

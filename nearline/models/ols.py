@@ -1,37 +1,49 @@
 """Ordinary least squares."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
 
 import numpy as np
+import pandas as pd
 from msgspec import Meta
 
 from nearline.arrays import Array
 from nearline.errors import NearlineError
-from nearline.frame import Frame, Sample
 from nearline.maths import inference
 from nearline.maths.basis import Basis
 from nearline.maths.factorisation import NotFiniteError
 from nearline.maths.least_squares import Solution, solve
-from nearline.maths.statistics import critical_t
-from nearline.models.design import Design
-from nearline.models.encoding import require_width
-from nearline.models.inputs import require_aligned, to_sample
+from nearline.maths.matrix import Matrix
+from nearline.models.design import refuse_values
+from nearline.models.encoding import Formula, require_width
+from nearline.models.inputs import to_vector
 from nearline.models.linear import INTERCEPT, LinearModel
 from nearline.models.ols_description import Describer
 from nearline.models.ols_summary import Summary, summarise
-from nearline.results.model import Description
+from nearline.models.sample import Sample
+from nearline.models.training import Description, Estimate, State, Training
 from nearline.settings.options import Flag
 from nearline.system.threads import single_threaded_blas
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 @dataclass
-class LeastSquares:
+class LeastSquares(State):
     solution: Solution
     covariance: inference.Covariance | None  # None for a class target
+
+    def predict(self, matrix: Matrix) -> Estimate:
+        return Estimate(self.solution.predict(matrix))
+
+    def variances(
+        self, matrix: Matrix, of: Literal["confidence", "prediction"]
+    ) -> tuple[Array, float] | None:
+        if self.covariance is None:
+            return None
+        is_mean = of == "confidence"
+        variances = inference.mean_variances(self.solution, self.covariance, matrix, strict=is_mean)
+        if not is_mean:
+            variances += inference.residual_variance(self.solution)
+        return variances, self.covariance.df
 
 
 @dataclass(eq=False)
@@ -47,28 +59,20 @@ class OLS(LinearModel[LeastSquares]):
 
     kind = "ols"
     state_type = LeastSquares
-    contrasts = True
+    complexity = 1
+    finds_bad_numbers = True
 
-    def predict(self, X: Any, interval: Literal["confidence", "prediction"] | None = None) -> Array:
-        """With `interval`, three columns: the prediction and its bounds at level 1 - alpha."""
-        if interval is None:
-            return super().predict(X)
-        if interval not in ("confidence", "prediction"):
-            raise NearlineError(f"interval is {interval!r}; expected confidence or prediction.")
-        frame = self._frame(X)
-        values, bounds = self.predict_frame(frame).values, self.interval(frame, interval)
-        if bounds is None:
-            raise NearlineError("intervals need a numeric target. Leave `interval` out.")
-        return np.hstack([values, bounds[0]])
+    def _formula(self) -> Formula:
+        return replace(super()._formula(), contrasts=True, intercept=self.intercept)
 
     def summary(self) -> Summary:
         """The coefficients, fit statistics and tests as text."""
-        return summarise(self.response, self._description())
+        return summarise(self.fitted_.response, self._description())
 
     @property
     def std_errors_(self) -> Array:
         """The standard error of each term of `coefficients()`, the intercept first."""
-        state = self.fitted.state
+        state = self.fitted_.state
         if state.covariance is None:
             raise AttributeError("std_errors_ exists only for a numeric target")
         return self._with_aliased(inference.standard_errors(state.solution, state.covariance))
@@ -78,46 +82,42 @@ class OLS(LinearModel[LeastSquares]):
         """The per-model figures, as in metrics/models.json."""
         return self._description().statistics
 
-    def coefficients(self) -> "pd.DataFrame":
+    def coefficients(self) -> pd.DataFrame:
         """One row for each term: estimate, std_error, t, p, ci_low, ci_high and vif."""
-        import pandas as pd
+        columns = ["estimate", "std_error", "t", "p", "ci_low", "ci_high", "vif"]
+        return self._description().terms.set_index("term").reindex(columns=columns)
 
-        table = pd.DataFrame(self._description().coefficients).set_index("term")
-        return table.drop(columns="spread").astype(float)
-
-    def diagnostics(self, X: Any, y: Any) -> "pd.DataFrame":
+    def diagnostics(self, X: Any, y: Any) -> pd.DataFrame:
         """One row for each training row: leverage, studentised residual, Cook's distance."""
-        import pandas as pd
-
-        if self.fitted.classes is not None:
+        fitted = self.fitted_
+        if fitted.classes is not None:
             raise NearlineError("diagnostics need a numeric target.")
-        require_aligned(X, y=y)
-        sample, _ = to_sample(self._frame(X), y, None, None, "regression", "error")
-        if len(sample.frame) != self.fitted.state.solution.n_rows:
+        table = self._typed(X)
+        if len(table) != fitted.state.solution.n_rows:
             raise NearlineError("diagnostics describe the training rows. Pass the X and y of fit.")
-        index = X.index if isinstance(X, pd.DataFrame | pd.Series) else None
-        return pd.DataFrame(self._influence(sample), index)
+        sample = Sample(table, fitted.target_name, to_vector(y, "y", X, len(table)).astype(float))
+        target = sample.fitted_targets(fitted.transform, "")
+        return self._influence(fitted.matrix(table), target).set_axis(table.index)
 
     @property
     def term_names_(self) -> list[str]:
-        labels, basis = super().term_names_, self.fitted.state.solution.basis
+        labels, basis = super().term_names_, self.fitted_.state.solution.basis
         powers = range(2, basis.degree + 1)
         return labels + [
             f"{labels[column]}^{power}" for column in basis.powered for power in powers
         ]
 
-    def _learn(
-        self, design: Design, targets: Array, sample: Sample, predictions_only: bool
-    ) -> LeastSquares:
-        require_width(
-            design.n_columns + len(design.plain_positions) * (self.degree - 1), self.prefix
-        )
+    def _learn(self, training: Training) -> LeastSquares:
+        design, targets, sample = training.matrix, training.targets, training.sample
+        predictions_only = training.predictions_only
+        plain = [span.start for term, span in training.encoding.spans if term.is_plain_number]
+        require_width(design.n_columns + len(plain) * (self.degree - 1), self.prefix)
         try:
             with np.errstate(all="ignore"):
-                basis = Basis.choose(design, self.intercept, design.plain_positions, self.degree)
+                basis = Basis.choose(design, self.intercept, plain, self.degree)
                 solution = solve(design, targets, basis, predictions_only=predictions_only)
         except (NotFiniteError, OverflowError):
-            design.refuse_values()
+            refuse_values(training.encoding, sample.table)
         if not predictions_only and not len(solution.factor.kept):
             raise NearlineError(
                 f"{self.prefix}intercept is false and every feature is 0. Set it true."
@@ -136,56 +136,38 @@ class OLS(LinearModel[LeastSquares]):
             covariance = inference.classical_covariance(solution)
         return LeastSquares(solution, covariance)
 
-    def _estimate(self, design: Design) -> tuple[Array, None]:
-        return self.fitted.state.solution.predict(design), None
-
     def _with_aliased(self, values: Array) -> Array:
-        solution = self.fitted.state.solution
+        solution = self.fitted_.state.solution
         every = np.full((solution.basis.width, *values.shape[1:]), np.nan)
         every[solution.factor.kept] = values
         return every
 
     def _coefficients(self) -> tuple[Array | None, Array]:
-        values = self._with_aliased(self.fitted.state.solution.coefficients)
-        return (values[0], values[1:]) if self.intercept else (None, values)
+        values = self._with_aliased(self.fitted_.state.solution.coefficients)
+        return (values[0], values[1:]) if self.fitted_.settings["intercept"] else (None, values)
 
-    def interval(
-        self, frame: Frame, of: Literal["confidence", "prediction"]
-    ) -> tuple[Array, float] | None:
-        solution, covariance = self.fitted.state.solution, self.fitted.state.covariance
-        if covariance is None:
-            return None
-        design = self._design(frame)
-        with single_threaded_blas():
-            centre = solution.predict(design)
-            variance = inference.mean_variances(
-                solution, covariance, design, strict=of == "confidence"
-            )
-            variance += design.unseen_variance(np.nan_to_num(self.coef_))
-        if of == "prediction":
-            variance += inference.residual_variance(solution)
-        margin = critical_t(covariance.df, self.alpha) * np.sqrt(variance)
-        return self._untransformed(centre + np.outer(margin, [-1, 1])), 1 - self.alpha
-
-    def describe(self, sample: Sample) -> Description:
+    def describe(self, training: Training) -> Description:
         description = self._description()
-        if sample.classes is None:
-            description.rows = self._influence(sample)
+        if not training.has_classes:
+            description.rows = self._influence(training.matrix, training.targets)
         return description
 
-    def _influence(self, sample: Sample) -> dict[str, Array]:
-        solution, target = self.fitted.state.solution, self._transformed(sample)[:, 0]
+    def _influence(self, matrix: Matrix, targets: Array) -> pd.DataFrame:
         with single_threaded_blas():
-            return inference.influence(solution, self._design(sample.frame), target)
+            solution = self.fitted_.state.solution
+            return pd.DataFrame(inference.influence(solution, matrix, targets[:, 0]))
 
     def _description(self) -> Description:
-        state = self.fitted.state
-        names = [INTERCEPT] * self.intercept + self.term_names_
+        state = self.fitted_.state
+        names = [INTERCEPT] * state.solution.basis.intercept + self.term_names_
         with single_threaded_blas(), np.errstate(all="ignore"):
             inflation, spreads, condition = inference.collinearity(state.solution)
             describer = Describer(
-                state.solution, names, self._estimates(self._with_aliased(spreads)), self.alpha
+                state.solution,
+                names,
+                self._estimates(self._with_aliased(spreads)),
+                self.fitted_.alpha,
             )
             describer.add_collinearity(inflation, condition)
-            describer.add_inference(state.covariance, self.fitted.encoding)
+            describer.add_inference(state.covariance, self.fitted_.encoding)
         return describer.description

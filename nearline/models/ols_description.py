@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 import numpy as np
+import pandas as pd
 
 from nearline.arrays import Array
 from nearline.errors import listing
@@ -12,7 +13,7 @@ from nearline.maths.least_squares import Solution
 from nearline.maths.statistics import critical_t, explained_share, two_sided_p
 from nearline.models.encoding import Encoding
 from nearline.models.linear import defined
-from nearline.results.model import Coefficient, Description
+from nearline.models.training import Description
 from nearline.words.formats import number, p_value
 
 HIGH_VIF = 10
@@ -20,16 +21,16 @@ HIGH_VIF = 10
 
 class Describer:
     def __init__(
-        self, fit: Solution, names: list[str], estimates: list[Coefficient], alpha: float
+        self, fit: Solution, names: list[str], estimates: pd.DataFrame, alpha: float
     ) -> None:
         self._fit, self._names, self._alpha = fit, names, alpha
         self._kept = fit.factor.kept
         self._slopes = np.arange(fit.basis.intercept, len(self._kept))
         figures = {"rows": fit.n_rows, "df_residual": inference.residual_df(fit)}
-        self.description = Description(figures, estimates)
+        self.description = Description({**figures, "statements": [], "cautions": []}, estimates)
 
     def add_collinearity(self, inflation: Array, condition: float) -> None:
-        fit, names, cautions = self._fit, self._names, self.description.cautions
+        fit, names, cautions = self._fit, self._names, self.description.statistics["cautions"]
         aliased = {
             names[column]: [names[self._kept[term]] for term in self._slopes if weights[term]]
             for column, weights in zip(
@@ -59,8 +60,7 @@ class Describer:
                 f"Strongly collinear terms (VIF above {HIGH_VIF}): {shown}. Their separate "
                 "effects are hard to tell apart."
             )
-        for row, name in zip(self.description.coefficients, names, strict=False):
-            row.vif = vif.get(name)
+        self.description.terms["vif"] = self.description.terms["term"].map(vif).astype(float)
         self.description.statistics |= {
             "condition_number": defined(condition),
             "aliased": aliased,
@@ -69,7 +69,7 @@ class Describer:
 
     def add_inference(self, covariance: Covariance | None, encoding: Encoding) -> None:
         if covariance is None:
-            self.description.statements.append(
+            self.description.statistics["statements"].append(
                 "Each class's indicator is fitted separately, and the largest prediction wins. "
                 "Indicators break the assumptions of t and F tests, so there are none."
             )
@@ -79,11 +79,14 @@ class Describer:
         self._add_f_tests(covariance, encoding)
         references = {
             f"{part.variable}[{part.levels[part.reference]}]": None
-            for part in encoding.parts
+            for term in encoding.terms
+            for part in term.parts
             if part.levels and part.reference is not None
         }
         if references:
-            self.description.statements.append(f"Reference levels: {listing(references, 50)}.")
+            self.description.statistics["statements"].append(
+                f"Reference levels: {listing(references, 50)}."
+            )
         self._explain_undefined(covariance)
 
     def _add_fit_statistics(self, covariance: Covariance) -> None:
@@ -111,10 +114,9 @@ class Describer:
         t = np.where(errors > 0, estimates / errors, np.nan)
         margins = critical_t(covariance.df, self._alpha) * errors
         p = two_sided_p(covariance.df, t)
-        columns = zip(errors, t, p, estimates - margins, estimates + margins, strict=True)
-        for column, values in zip(self._kept, columns, strict=True):
-            row = self.description.coefficients[column]
-            row.std_error, row.t, row.p, row.ci_low, row.ci_high = map(defined, values)
+        columns = {"std_error": errors, "t": t, "p": p}
+        columns |= {"ci_low": estimates - margins, "ci_high": estimates + margins}
+        self.description.terms = self.description.terms.join(pd.DataFrame(columns, self._kept))
 
     def _add_f_tests(self, covariance: Covariance, encoding: Encoding) -> None:
         statistics = self.description.statistics
@@ -127,7 +129,7 @@ class Describer:
         )
         statistics["f_test"] = self._decide(overall, null)
         statistics["category_tests"] = {}
-        encoded, spans = self._kept - self._fit.basis.intercept, encoding.spans()
+        encoded, spans = self._kept - self._fit.basis.intercept, encoding.spans
         for term in (term for term, _ in spans if any(part.levels for part in term.parts)):
             # Beside its interactions, a term alone is the effect only where the others are 0.
             involved = [(one, span) for one, span in spans if one.variables >= term.variables]
@@ -149,7 +151,7 @@ class Describer:
 
     def _decide(self, test: FTest | None, hypothesis: str) -> dict[str, object] | None:
         if test is None:
-            self.description.statements.append(
+            self.description.statistics["statements"].append(
                 f'The hypothesis "{hypothesis}" cannot be tested: its terms have no usable '
                 "standard errors, or outnumber the groups."
             )
@@ -161,13 +163,13 @@ class Describer:
             f"{test.df_denominator} degrees of freedom, "
             f"p {'= ' * (test.p > 0)}{p_value(test.p)})."
         )
-        self.description.statements.append(decision)
+        self.description.statistics["statements"].append(decision)
         return {**asdict(test), "rejected": rejected, "decision": decision}
 
     def _explain_undefined(self, covariance: Covariance) -> None:
-        fit, cautions = self._fit, self.description.cautions
+        fit, cautions = self._fit, self.description.statistics["cautions"]
         if covariance.kind == "clustered":
-            self.description.statements.append(
+            self.description.statistics["statements"].append(
                 f"Standard errors are clustered by {covariance.df + 1:,} groups."
             )
         if not inference.residual_df(fit):

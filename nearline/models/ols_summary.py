@@ -1,6 +1,6 @@
 """A least-squares fit as text."""
 
-from nearline.results.model import Description
+from nearline.models.training import Description
 from nearline.words.formats import text_table, wrapped
 from nearline.words.tables import coefficient_table, statistics_table
 
@@ -15,11 +15,11 @@ class Summary(str):
 
 
 def summarise(response: str, description: Description) -> Summary:
-    sentences = [*description.statements, *description.cautions]
+    sentences = [*description.statistics["statements"], *description.statistics["cautions"]]
     sections = [
         f"Least squares fit of {response}",
-        text_table(coefficient_table(description)),
-        text_table(statistics_table(description)),
+        text_table(coefficient_table(description.terms, description.statistics)),
+        text_table(statistics_table(description.statistics)),
         wrapped(sentences),
     ]
     return Summary("\n\n".join(sections))

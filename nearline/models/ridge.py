@@ -1,31 +1,32 @@
 """Ridge regression."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from msgspec import Meta
 
 from nearline.arrays import Array
-from nearline.frame import Sample
+from nearline.maths.matrix import Matrix
 from nearline.maths.ridge import RidgePath, candidate_penalties
-from nearline.models.design import Design
 from nearline.models.linear import LinearModel
 from nearline.models.scaling import Scaling
+from nearline.models.training import Description, Estimate, State, Training
 from nearline.models.tuning import best_setting
-from nearline.results.model import Description, Tuning
+from nearline.results.model import Tuning
 from nearline.settings.options import Positive
-from nearline.splits.folds import tuning_splits
-from nearline.words.formats import number
 
 
 @dataclass
-class Shrunk:
+class Shrunk(State):
     scaling: Scaling
     intercepts: Array
     weights: Array  # on the scaled columns
     penalty: float
     tuning: Tuning | None
+
+    def predict(self, matrix: Matrix) -> Estimate:
+        return Estimate(self.scaling.apply(matrix) @ self.weights + self.intercepts)
 
 
 @dataclass(eq=False)
@@ -38,22 +39,28 @@ class Ridge(LinearModel[Shrunk]):
 
     kind = "ridge"
     state_type = Shrunk
+    complexity = 2
 
     @property
     def penalty_(self) -> float:
-        return self.fitted.state.penalty
+        return self.fitted_.state.penalty
 
-    def _learn(
-        self, design: Design, targets: Array, sample: Sample, predictions_only: bool
-    ) -> Shrunk:
-        scaling, matrix = Scaling.learn(design)
+    def _chooses_by_holding_out(self) -> bool:
+        return self.penalty == "auto"
+
+    def _as_chosen(self, state: Shrunk) -> Self:
+        return replace(self, penalty=state.penalty)
+
+    def _learn(self, training: Training) -> Shrunk:
+        design, targets, sample = training.matrix, training.targets, training.sample
+        scaling, matrix = Scaling.learn(training)
         path = RidgePath(matrix, targets)
         if self.penalty != "auto" or design.n_rows == 1:
             penalty = 1.0 if self.penalty == "auto" else self.penalty
             return Shrunk(scaling, *path.coefficients(penalty), penalty, None)
 
         penalties = candidate_penalties(design.n_rows)
-        splits = tuning_splits(sample.groups, sample.times)
+        splits = training.inner_splits()
         errors: Any = path.squared_errors(penalties) if splits is None else 0
         for train, test in splits or []:
             inner = RidgePath(matrix[train], targets[train])
@@ -61,26 +68,12 @@ class Ridge(LinearModel[Shrunk]):
         tuning = best_setting("penalty", penalties, errors, sample, splits)
         return Shrunk(scaling, *path.coefficients(tuning.chosen), tuning.chosen, tuning)
 
-    def _estimate(self, design: Design) -> tuple[Array, None]:
-        state = self.fitted.state
-        return state.scaling.apply(design) @ state.weights + state.intercepts, None
-
     def _coefficients(self) -> tuple[Array, Array]:
-        state = self.fitted.state
+        state = self.fitted_.state
         slopes = state.weights / state.scaling.scale[:, None]
         return state.intercepts - state.scaling.centre @ slopes, slopes
 
-    def describe(self, sample: Sample) -> Description:
-        state = self.fitted.state
-        how = f"chosen by {state.tuning.method}" if state.tuning else "as set"
-        statement = (
-            f"The penalty is {number(state.penalty)}, {how}. "
-            "Ridge shrinks its coefficients towards zero, so they have no p-values."
-        )
-        spreads = np.append(np.nan, self._design(sample.frame).dense().std(axis=0))
-        return Description(
-            {"penalty": state.penalty},
-            self._estimates(spreads),
-            [statement],
-            tuning=state.tuning,
-        )
+    def describe(self, training: Training) -> Description:
+        state = self.fitted_.state
+        terms = self._estimates(np.append(np.nan, training.matrix.dense().std(axis=0)))
+        return Description({"penalty": state.penalty}, terms, tuning=state.tuning)

@@ -7,7 +7,9 @@ import numpy as np
 from nearline.arrays import Array
 from nearline.maths.basis import middle_values, spaced_rows
 from nearline.maths.doubledouble import EPSILON
-from nearline.models.design import Design
+from nearline.maths.matrix import Matrix
+from nearline.models.design import require_cells
+from nearline.models.training import Training
 
 
 @dataclass
@@ -17,11 +19,13 @@ class Scaling:
     varies: Array
 
     @classmethod
-    def learn(cls, design: Design, standardise: bool = True) -> tuple["Scaling", Array]:
+    def learn(cls, training: Training, standardise: bool = True) -> tuple["Scaling", Array]:
         """The scaling and the scaled matrix. Indicators stay 0 and 1."""
-        matrix = design.dense()
+        design = training.matrix
+        require_cells(design.n_rows, design.n_columns)
+        matrix = np.ascontiguousarray(design.dense())
         measured = np.zeros(design.n_columns, bool)
-        for term, span in design.encoding.spans():
+        for term, span in training.encoding.spans:
             measured[span] = not term.is_indicator
         # A median is a data value, so subtracting it keeps a grid with a large offset exact.
         centre = middle_values(matrix[spaced_rows(len(matrix))]) * measured
@@ -34,8 +38,8 @@ class Scaling:
         matrix /= scale
         return cls(centre, scale, varies), matrix
 
-    def apply(self, design: Design) -> Array:
-        matrix = design.dense()
+    def apply(self, design: Matrix) -> Array:
+        matrix = np.ascontiguousarray(design.dense())
         matrix -= self.centre
         matrix /= self.scale
         return matrix

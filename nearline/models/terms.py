@@ -1,115 +1,123 @@
-"""The syntax of `terms`: a:b, log(a), sqrt(a), weekday(d) and month(d). Nothing is evaluated."""
+"""The syntax of `terms`, such as a:b, a*b, a^2 and log(a). Nothing is evaluated."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import TypeVar
 
-import numpy as np
-
-from nearline.arrays import Array
 from nearline.errors import NearlineError, listing
-from nearline.frame import BLANK, Categories, Dates, Sample
+from nearline.models.functions import FUNCTIONS
+from nearline.models.sample import Sample
 from nearline.names import Names
 
-DOMAINS = {"log": "above 0", "sqrt": "of 0 or more"}
-NUMBER_FUNCTIONS = tuple(DOMAINS)
-_CALENDAR = {
-    "weekday": ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"],
-    "month": ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"],
-}
-DATE_FUNCTIONS = tuple(_CALENDAR)
-_FUNCTIONS = NUMBER_FUNCTIONS + DATE_FUNCTIONS
-_CALL = re.compile(r"\s*(\w+)\((.*)\)\s*")
+T = TypeVar("T")
+MAX_FACTORS = 8
+_CALL = re.compile(r"(\w+)\((.*)\)")
+_POWER = re.compile(r"(.*?)\s*(?:\^|\*\*)\s*([1-9]|1\d|20)")
 
 
 @dataclass(frozen=True)
 class Variable:
-    """A column, or a function of one."""
+    """A column, or a function or power of one."""
 
     column: str
     function: str = ""
+    power: int = 1
 
     def __str__(self) -> str:
-        return f"{self.function}({self.column})" if self.function else self.column
-
-
-def outside_domain(function: str, values: Array) -> Array:
-    return values <= 0 if function == "log" else values < 0
-
-
-def calendar_levels(function: str, dates: Dates) -> Categories:
-    local = dates.checked().local
-    if function == "weekday":
-        position = (local.astype("datetime64[D]").astype(np.int64) + 3) % 7  # day 0 was a Thursday
-    else:
-        position = local.astype("datetime64[M]").astype(np.int64) % 12
-    levels = [*_CALENDAR[function], BLANK]
-    return Categories(np.where(np.isnat(local), len(levels) - 1, position), levels)
+        name = f"{self.function}({self.column})" if self.function else self.column
+        return name if self.power == 1 else f"{name}^{self.power}"
 
 
 class TermParser:
     def __init__(self, sample: Sample, prefix: str) -> None:
         self._sample, self._prefix = sample, prefix
-        self._names = Names([*sample.frame.names, *sample.left_out])
+        self._names = Names([*sample.kinds, *sample.left_out])
 
     def feature(self, name: str) -> Variable:
         key = f"{self._prefix}features"
         return self._checked(Variable(self._names.require(name, key)), key)
 
-    def term(self, text: str) -> list[Variable]:
+    def terms(self, text: str) -> list[list[Variable]]:
+        """The products that one entry stands for: a*b gives a, b and a:b."""
         key = f"{self._prefix}terms"
-        variables = self._product(text.strip()) if text.count(":") <= 12 else None
-        if variables is None:
-            unknown = next((part for part in text.split(":") if not self._variable(part)), text)
-            call = _CALL.fullmatch(unknown)
-            if call and call[1] not in _FUNCTIONS:
-                raise NearlineError(
-                    f"{key}: {text!r} is no column, and {call[1]!r} is no function. "
-                    f"Use a:b, or one of {listing(_FUNCTIONS)}."
-                )
-            variables = [Variable(self._names.require(call[2] if call else unknown, key))]
-        return [self._checked(variable, key) for variable in variables]
+        is_short = text.count(":") + text.count("*") < MAX_FACTORS
+        crossed = _split(text, "*", self._product) if is_short else None
+        if crossed is None:
+            raise self._explain(text, key)
+        return [
+            [self._checked(variable, key) for product in chosen for variable in product]
+            for size in range(1, len(crossed) + 1)
+            for chosen in combinations(crossed, size)
+        ]
 
     def _product(self, text: str) -> list[Variable] | None:
-        """Try the longest first factor first: a real name wins, even one that holds a colon."""
-        if whole := self._variable(text):
-            return [whole]
-        for colon in reversed([found.start() for found in re.finditer(":", text)]):
-            first = self._variable(text[:colon])
-            if first and (rest := self._product(text[colon + 1 :])):
-                return [first, *rest]
-        return None
+        return _split(text, ":", self._variable)
 
     def _variable(self, text: str) -> Variable | None:
-        if (column := self._names.find(text.strip())) is not None:
+        text = text.strip()
+        if (column := self._names.find(text)) is not None:
             return Variable(column)
-        call = _CALL.fullmatch(text)
-        if call and call[1] in _FUNCTIONS:
+        if (power := _POWER.fullmatch(text)) and (base := self._variable(power[1])):
+            return replace(base, power=base.power * int(power[2]))
+        if (call := _CALL.fullmatch(text)) and call[1] in FUNCTIONS:
             column = self._names.find(call[2].strip())
             return None if column is None else Variable(column, call[1])
         return None
 
+    def _explain(self, text: str, key: str) -> NearlineError:
+        pieces = (piece.strip() for piece in re.split(r":|(?<!\*)\*(?!\*)", text))
+        unknown = next((piece for piece in pieces if not self._variable(piece)), None)
+        syntax = f"Use a:b, a*b, a^2 (powers up to 20), or one of {listing(FUNCTIONS)}."
+        if unknown is None:
+            return NearlineError(f"{key}: {text!r} has over {MAX_FACTORS} factors. Use fewer.")
+        if power := _POWER.fullmatch(unknown):
+            unknown = power[1]
+        call = _CALL.fullmatch(unknown)
+        if call and call[1] not in FUNCTIONS:
+            return NearlineError(
+                f"{key}: {text!r} is no column, and {call[1]!r} is no function. {syntax}"
+            )
+        if "^" not in unknown:
+            self._names.require(call[2] if call else unknown, key)
+        return NearlineError(f"{key}: {text!r} is no column or term. {syntax}")
+
     def _checked(self, variable: Variable, key: str) -> Variable:
-        frame, column = self._sample.frame, variable.column
-        if column == self._sample.target_name and column not in frame.names:
+        sample, column = self._sample, variable.column
+        kind, function = sample.kinds.get(column), FUNCTIONS.get(variable.function)
+        needs_dates = function is not None and function.takes == "date"
+        if kind is None and column == sample.target_name:
             raise NearlineError(f"{key} names the target {column!r}. Remove it there.")
-        reason = self._sample.left_out.get(column, "")
-        lacks_dates = column not in frame.dates and "data.exclude" not in reason
-        if variable.function in DATE_FUNCTIONS and lacks_dates:
+        if needs_dates and kind != "date" and column not in sample.excluded:
             raise NearlineError(
                 f"{key}: {variable} needs dates, and {column!r} holds none. "
                 "Write them like 2024-01-31."
             )
-        if column not in frame.names:
+        if kind is None:
             raise NearlineError(
-                f"{key}: the column {column!r} is not among data.features ({reason}). "
-                "List it there, or choose another."
+                f"{key}: the column {column!r} is not among data.features "
+                f"({sample.left_out[column]}). List it there, or choose another."
             )
-        if variable.function not in DATE_FUNCTIONS and column in frame.dates:
+        if kind == "date" and not needs_dates:
             raise NearlineError(
-                f"{key}: {column!r} holds dates. Use weekday({column}) or month({column}) in terms."
+                f"{key}: {column!r} holds dates. Use weekday({column}), month({column}) or "
+                f"trend({column}) in terms."
             )
-        if variable.function in NUMBER_FUNCTIONS and column in frame.categories:
+        gives_levels = kind == "category" or (function is not None and bool(function.levels))
+        if (kind == "category" and function) or (gives_levels and variable.power > 1):
             raise NearlineError(
-                f"{key}: {variable} needs numbers, and {column!r} holds categories. Remove it."
+                f"{key}: {variable} needs numbers, and {column!r} gives categories. Remove it."
             )
         return variable
+
+
+def _split(text: str, sign: str, parse: Callable[[str], T | None]) -> list[T] | None:
+    """Try the longest first piece first: a real name wins, even one that holds the sign."""
+    if whole := parse(text):
+        return [whole]
+    for position in reversed([at for at, letter in enumerate(text) if letter == sign]):
+        first = parse(text[:position])
+        if first and (rest := _split(text[position + 1 :], sign, parse)):
+            return [first, *rest]
+    return None

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nearline.arrays import Array
-from nearline.frame import Sample
+from nearline.models.sample import Sample
 from nearline.results.model import Tuning
 
 

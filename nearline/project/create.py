@@ -35,7 +35,7 @@ def create_iris_project(folder: Path) -> None:
 
 def create_project(folder: Path, data: DataSettings) -> DataSummary:
     """`data.path` is a file or a URL. The table is checked before anything is written."""
-    from nearline.tables.clean import clean_table
+    from nearline.cleaning.clean import clean_table
 
     is_url = data.path.lower().startswith(("http://", "https://"))
     name = Path(unquote(urlsplit(public_url(data.path)).path) if is_url else data.path).name

@@ -2,7 +2,6 @@
 
 import io
 from base64 import b64encode
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,26 +11,12 @@ from ruamel.yaml import YAML
 from nearline.report import findings, panels
 from nearline.report.canvas import joined, png, render_all
 from nearline.report.overview import Overview
+from nearline.report.run import Run
 from nearline.report.style import fonts_for, model_colours
 from nearline.results import paths
-from nearline.results.dataset import Dataset
-from nearline.results.model import ModelResult
-from nearline.results.records import Comparison, DataSummary, Metrics
 from nearline.system.files import write_bytes
 from nearline.system.threads import map_threads
 from nearline.words import tables
-
-
-@dataclass
-class Run:
-    """Everything that one run of the pipeline produced."""
-
-    dataset: Dataset
-    data: DataSummary
-    results: dict[str, ModelResult]
-    metrics: Metrics
-    comparison: Comparison
-    settings: dict[str, Any]
 
 
 def write_report(run: Run) -> None:

@@ -1,12 +1,12 @@
 """What a careful reviewer would point out, each only when it applies."""
 
+from typing import Any
+
 import numpy as np
 
 from nearline.arrays import Array
 from nearline.errors import counted, listing
 from nearline.report.overview import Overview
-from nearline.results.dataset import Dataset
-from nearline.results.model import Description, ModelResult
 from nearline.results.records import DataSummary
 from nearline.words.formats import number
 
@@ -29,7 +29,7 @@ def data_findings(data: DataSummary, overview: Overview) -> list[str]:
     return found
 
 
-def model_findings(result: ModelResult, dataset: Dataset) -> list[str]:
+def model_findings(result: Any, dataset: Any) -> list[str]:
     found = list(result.description.cautions)
     if result.description.rows:
         found += _uneven_variance(result.description, result.transformed)
@@ -44,7 +44,7 @@ def _lines(lines: Array) -> str:
     return f"line{'s' * (len(lines) > 1)} {listing(lines, 8)} of the file"
 
 
-def _uneven_variance(description: Description, transformed: str | None) -> list[str]:
+def _uneven_variance(description: Any, transformed: str | None) -> list[str]:
     """Koenker's test against the fitted values, and a spread that differs enough to matter."""
     fitted, squares = description.rows["fitted"], description.rows["residual"] ** 2
     if len(fitted) < 20 or not np.ptp(squares) or not np.ptp(fitted):
@@ -67,7 +67,7 @@ def _uneven_variance(description: Description, transformed: str | None) -> list[
     ]
 
 
-def _influential_rows(description: Description, lines: Array) -> list[str]:
+def _influential_rows(description: Any, lines: Array) -> list[str]:
     found, cook = [], description.rows["cooks_distance"]
     if len(rows := np.flatnonzero(cook > 0.5)):
         rows = rows[np.argsort(-cook[rows])]

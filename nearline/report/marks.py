@@ -9,8 +9,9 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from nearline.arrays import Array
 from nearline.frame import Categories
+from nearline.report.run import Profile
 from nearline.report.style import GREY, INK, LEVEL_COLOURS, LEVEL_MARKERS
-from nearline.results.model import Profile, Tuning
+from nearline.results.model import Tuning
 from nearline.words.formats import number
 
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from nearline.frame import Categories, Sample
 from nearline.report import marks
 from nearline.report.canvas import Panel
 from nearline.report.overview import Overview, sampling_note, shown_rows
+from nearline.report.run import Profile
 from nearline.report.style import GREY, distinct_labels, label
-from nearline.results.model import Description, ModelResult, Profile
 from nearline.results.records import HIGHER_IS_BETTER, METRIC_LABELS, Comparison
 from nearline.settings.params import BASELINE
 
@@ -100,7 +101,7 @@ def fit_panel(
     return Panel(f"{name}: the points and the fit", draw, feature, sample.target_name, note)
 
 
-def model_panels(name: str, result: ModelResult, sample: Sample, colour: str) -> list[Panel]:
+def model_panels(name: str, result: Any, sample: Sample, colour: str) -> list[Panel]:
     panels, description = [_out_of_fold(result, sample, colour)], result.description
     scale = f" of {result.transformed}" if result.transformed else ""
     if tuning := description.tuning:
@@ -118,7 +119,7 @@ def model_panels(name: str, result: ModelResult, sample: Sample, colour: str) ->
     return panels
 
 
-def _out_of_fold(result: ModelResult, sample: Sample, colour: str) -> Panel:
+def _out_of_fold(result: Any, sample: Sample, colour: str) -> Panel:
     axes = f"predicted {sample.target_name}", f"actual {sample.target_name}"
     counts, predicted = result.validation.confusion, result.validation.predicted
     if counts is not None and sample.classes is not None:
@@ -143,7 +144,7 @@ def _out_of_fold(result: ModelResult, sample: Sample, colour: str) -> Panel:
     return Panel("predicted against actual, out of fold", draw, axes[1], axes[0], note)
 
 
-def _coefficients(description: Description, colour: str, scale: str) -> list[Panel]:
+def _coefficients(description: Any, colour: str, scale: str) -> list[Panel]:
     effects = {
         row.term: np.array([row.estimate, row.ci_low, row.ci_high], float) * row.spread
         for row in description.coefficients
@@ -168,7 +169,7 @@ def _coefficients(description: Description, colour: str, scale: str) -> list[Pan
     ]
 
 
-def _diagnostics(description: Description, colour: str, scale: str) -> list[Panel]:
+def _diagnostics(description: Any, colour: str, scale: str) -> list[Panel]:
     usable = np.isfinite(description.rows["cooks_distance"])
     if usable.sum() < 3:
         return []

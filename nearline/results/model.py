@@ -1,26 +1,11 @@
-"""What `fit` reports about one model, in a form that is the same for every kind."""
+"""models/NAME/result.json: what `fit` reports about one model, in one form for every kind."""
 
-from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any
 
-from nearline.arrays import Array
+import numpy as np
 
-Scores: TypeAlias = dict[str, float]
-
-
-@dataclass
-class Coefficient:
-    """One term. What is undefined, or what the model does not offer, is None."""
-
-    term: str
-    estimate: float | None = None
-    std_error: float | None = None
-    t: float | None = None
-    p: float | None = None
-    ci_low: float | None = None
-    ci_high: float | None = None
-    vif: float | None = None
-    spread: float | None = None  # the term's standard deviation, for plotting on one scale
+from nearline.results.records import FORMAT_VERSION
 
 
 @dataclass
@@ -35,46 +20,30 @@ class Tuning:
 
 
 @dataclass
-class Description:
-    statistics: dict[str, Any] = field(default_factory=dict)
-    coefficients: list[Coefficient] = field(default_factory=list)
-    statements: list[str] = field(default_factory=list)  # the tests and choices, in plain words
-    cautions: list[str] = field(default_factory=list)
-    tuning: Tuning | None = None
-    rows: dict[str, Array] = field(default_factory=dict)  # never written to git
-
-
-@dataclass
 class Validation:
-    cv: Scores
-    train: Scores
-    folds: dict[str, list[float]]  # metric: its value in each fold
-    predicted: Array  # out of fold, in the first repeat; NaN for a row that no fold tests
-    confusion: Array | None  # actual x predicted, averaged over the repeats
-
-
-@dataclass
-class Profile:
-    """A one-feature model's prediction along that feature, with any confidence band."""
-
-    feature: str
-    x: Array
-    fitted: Array
-    band: Array | None
-    confidence: float | None
+    cv: dict[str, float]
+    folds: dict[str, list[float | None]]  # each metric in each fold; None where it is undefined
+    confusion: list[list[float]] | None  # actual x predicted, averaged over the repeats
 
 
 @dataclass
 class ModelResult:
     kind: str
+    complexity: tuple[int, int]  # of the kind, then the number of encoded columns
     validation: Validation
-    description: Description
-    profile: Profile | None
+    train: dict[str, float]
+    test: dict[str, float] | None
+    statistics: dict[str, Any]
+    tuning: Tuning | None
     transformed: str | None  # such as log(y): the scale of coefficients, residuals and tuning
+    format_version: int = FORMAT_VERSION
 
 
-def class_scores(confusion: Array, classes: list[str]) -> dict[str, dict[str, float | None]]:
+def class_scores(
+    confusion: list[list[float]], classes: list[str]
+) -> dict[str, dict[str, float | None]]:
     """Precision and recall. A class that is never predicted, or never tested, lacks one."""
+    counts = np.array(confusion)
     return {
         name: {
             "precision": float(right / predicted) if predicted else None,
@@ -82,6 +51,6 @@ def class_scores(confusion: Array, classes: list[str]) -> dict[str, dict[str, fl
             "rows": float(actual),
         }
         for name, right, predicted, actual in zip(
-            classes, confusion.diagonal(), confusion.sum(axis=0), confusion.sum(axis=1), strict=True
+            classes, counts.diagonal(), counts.sum(axis=0), counts.sum(axis=1), strict=True
         )
     }

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 CLEAN = Path("data/clean")
-DATASET = Path("data/clean/table.npz")
 MODELS = Path("models")
 DATA_SUMMARY = Path("metrics/data.json")
 METRICS = Path("metrics/metrics.json")
@@ -22,4 +21,12 @@ def model_file(name: str) -> Path:
 
 
 def result_file(name: str) -> Path:
-    return MODELS / name / "result.npz"
+    return MODELS / name / "result.json"
+
+
+def terms_file(name: str) -> Path:
+    return MODELS / name / "terms.parquet"
+
+
+def rows_file(name: str) -> Path:
+    return MODELS / name / "rows.parquet"

@@ -143,6 +143,3 @@ def inner_splits(groups: Array | None, times: Array | None) -> list[tuple[Array,
         return list(grouped_folds(ties, min(INNER_FOLDS, distinct), 1, 0))
     folds = forward_folds(times, min(INNER_FOLDS // 2, distinct - 1), groups, 0)
     return [(train, test) for train, test in folds if len(train)] or inner_splits(None, times)
-
-
-tuning_splits = inner_splits

@@ -7,6 +7,7 @@ import json
 import math
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,6 +31,20 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def user_output(path: Path) -> Iterator[BinaryIO]:
+    """Write where a user asked: through a link, into a pipe or device, or over a file whole."""
+    if path.exists() and not path.is_file():
+        with path.open("wb") as file:
+            yield file
+        return
+    target = path.resolve()
+    with atomic_write(target) as file:
+        if target.exists():
+            shutil.copymode(target, file.name)
+        yield file
 
 
 def write_bytes(path: Path, content: bytes) -> None:

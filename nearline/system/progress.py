@@ -2,48 +2,35 @@
 
 import sys
 import threading
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 DELAY_SECONDS = 2.0
+_REDRAW_SECONDS = 0.25
 
 
-@dataclass(eq=False)
+@dataclass
 class Task:
-    label: str
-    total: int | None
     done: int = 0
-
-    def __str__(self) -> str:
-        if not self.total:
-            return self.label
-        filled = min(10, 10 * self.done // self.total)
-        return f"{self.label} [{'#' * filled:<10}] {self.done / self.total:.0%}"
-
-
-_running: list[Task] = []
 
 
 @contextmanager
 def working(label: str, total: int | None = None) -> Iterator[Task]:
-    """Show a task on the status line. Nested tasks share the line, which a thread redraws."""
-    task, finished = Task(label, total), threading.Event()
-    painter = None
-    if not _running and sys.stderr is not None and sys.stderr.isatty():
-        painter = threading.Thread(target=_paint, args=(finished,), daemon=True)
-        painter.start()
-    _running.append(task)
+    """A thread draws the bar, so that its clock also runs during one long step."""
+    task, finished = Task(), threading.Event()
+    if sys.stderr is None or not sys.stderr.isatty():
+        yield task
+        return
+    painter = threading.Thread(target=_paint, args=(label, total, task, finished), daemon=True)
+    painter.start()
     try:
         yield task
     finally:
-        _running.remove(task)
         finished.set()
-        if painter:
-            painter.join()
+        painter.join()
 
 
 def with_progress(items: Iterable[T], label: str, total: int) -> Iterator[T]:
@@ -53,13 +40,14 @@ def with_progress(items: Iterable[T], label: str, total: int) -> Iterator[T]:
             task.done += 1
 
 
-def _paint(finished: threading.Event) -> None:
-    start, width = time.monotonic(), 0
-    finished.wait(DELAY_SECONDS)
-    while not finished.is_set():
-        line = f"{time.monotonic() - start:.0f} s  {'  '.join(map(str, _running))}"[:79]
-        width = max(width, len(line))
-        print(f"\r{line:<{width}}", end="", file=sys.stderr, flush=True)
-        finished.wait(0.2)
-    if width:
-        print(f"\r{'':<{width}}\r", end="", file=sys.stderr, flush=True)
+def _paint(label: str, total: int | None, task: Task, finished: threading.Event) -> None:
+    if finished.wait(DELAY_SECONDS):
+        return
+    from tqdm import tqdm
+
+    layout = "{l_bar}{bar:20}| {elapsed}" if total else "{desc}: {elapsed}"
+    bar: Any
+    with tqdm(desc=label, total=total, leave=False, bar_format=layout) as bar:
+        while not finished.wait(_REDRAW_SECONDS):
+            bar.n = task.done
+            bar.refresh()

@@ -1,42 +1,106 @@
 """Fitting one model on all rows and on every fold."""
 
 from copy import copy
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from nearline.arrays import Array
-from nearline.frame import Frame, Sample
+from nearline.cleaning.dataset import Dataset
 from nearline.models.base import Model
-from nearline.results.model import ModelResult, Profile
-from nearline.splits.folds import Folds
-from nearline.validation.scores import Predicted, validate
+from nearline.models.derivation import Derivation
+from nearline.models.intake import Intake
+from nearline.models.sample import Sample
+from nearline.results.model import ModelResult, Validation
+from nearline.validation.metrics import score_rows
+from nearline.validation.scores import Predicted, Predictor, training_scores, validate
 
 
-def assess(model: Model[Any], sample: Sample, folds: Folds) -> ModelResult:
-    """Leaves `model` fitted on all rows. Each fold learns from its own training rows alone."""
+@dataclass
+class Assessment:
+    result: ModelResult
+    terms: pd.DataFrame
+    rows: pd.DataFrame  # by line: the actual value, the out-of-fold prediction and diagnostics
 
-    def predictor(train: Array, test: Array) -> Predicted:
-        in_fold = copy(model).fit_sample(sample.take(train), predictions_only=True)
-        return in_fold.predict_frame(sample.frame.take(test))
 
-    in_sample = model.fit_sample(sample).predict_frame(sample.frame)
-    validation = validate(sample, folds, predictor, in_sample)
-    return ModelResult(
-        model.kind,
-        validation,
-        model.describe(sample),
-        _profile(model, sample),
-        model.target_transform and model.response,
+def sample_of(dataset: Dataset, table: pd.DataFrame | None = None) -> Sample:
+    """The rows to learn from, or else those of `table`."""
+    table = dataset.table if table is None else table
+    target = table[dataset.target]
+    has_classes = target.dtype == "category"
+    return Sample(
+        table.drop(columns=dataset.target),
+        dataset.target,
+        target.array.codes.astype(np.intp) if has_classes else target.to_numpy(),
+        target.array.categories.tolist() if has_classes else None,
+        dataset.groups,
+        dataset.times,
+        dataset.missing,
+        dataset.left_out,
+        dataset.excluded,
     )
 
 
-def _profile(model: Model[Any], sample: Sample) -> Profile | None:
-    feature, *others = model.fitted.encoding.columns
-    if others or sample.classes is not None or feature not in sample.frame.number_positions:
-        return None
-    values = sample.frame.number(feature)
-    grid = np.linspace(np.nanmin(values), np.nanmax(values), 200)
-    frame = Frame.of({feature: grid}, len(grid))
-    band, confidence = model.interval(frame, "confidence") or (None, None)
-    return Profile(feature, grid, model.predict_frame(frame).values[:, 0], band, confidence)
+def cross_validate(model: Model[Any], dataset: Dataset) -> Validation:
+    sample = sample_of(dataset)
+    return validate(sample, dataset.folds, predictor(model, sample))[0]
+
+
+def predictor(model: Model[Any], sample: Sample) -> Predictor:
+    """Each fold is a plain fit on its own training rows, so no held-out row can leak in."""
+
+    def predict(train: Array, test: Array) -> Predicted:
+        in_fold = copy(model)
+        in_fold.fit_sample(sample.take(train), predictions_only=True)
+        return in_fold.fitted_.predict(sample.table.take(test))
+
+    return predict
+
+
+def assess(model: Model[Any], dataset: Dataset) -> Assessment:
+    """Leaves `model` fitted on all rows, and ready to save."""
+    sample = sample_of(dataset)
+    training = model.fit_sample(sample)
+    fitted = model.fitted_
+    model.intake_ = _intake(dataset, sample, fitted.encoding.columns)
+    description = model.describe(training)
+    validation, out_of_fold = validate(sample, dataset.folds, predictor(model, sample))
+
+    test = None
+    if len(dataset.test):
+        aside = sample_of(dataset, dataset.test)
+        test = score_rows(aside.target, *fitted.predict(aside.table))
+    result = ModelResult(
+        model.kind,
+        (model.complexity, training.matrix.n_columns),
+        validation,
+        training_scores(sample, fitted.predict(sample.table)),
+        test,
+        description.statistics,
+        description.tuning,
+        fitted.transform and fitted.response,
+    )
+    rows = _rows(sample, out_of_fold, model.class_columns) | dict(description.rows.items())
+    table = pd.DataFrame(rows, copy=False).set_axis(sample.table.index)
+    return Assessment(result, description.terms, table)
+
+
+def _intake(dataset: Dataset, sample: Sample, used: list[str]) -> Intake:
+    names, schema = sample.table.columns.tolist(), dataset.schema
+    if dataset.derived and any(name in dataset.derived.columns for name in used):
+        return Intake(names, schema, derivation=Derivation.in_project(dataset.derived))
+    return Intake(names, schema.only([*used, dataset.target]))
+
+
+def _rows(sample: Sample, out_of_fold: Predicted, class_columns: str) -> dict[str, Any]:
+    values, labels = out_of_fold
+    if sample.classes is None:
+        return {"actual": sample.target, "prediction": values[:, 0]}
+    names = (f"{class_columns}_{name}" for name in sample.classes)
+    return {
+        "actual": pd.Categorical.from_codes(sample.target, sample.classes),
+        "prediction": pd.Categorical.from_codes(labels, sample.classes),
+        **dict(zip(names, values.T, strict=True)),
+    }

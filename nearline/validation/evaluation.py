@@ -4,26 +4,34 @@ from typing import Any
 
 import numpy as np
 
-from nearline.frame import Sample
+from nearline.cleaning.dataset import Dataset
 from nearline.results import paths
-from nearline.results.dataset import Dataset
 from nearline.results.model import ModelResult, Validation, class_scores
 from nearline.results.records import FORMAT_VERSION, Comparison, FoldScores, SplitSummary
 from nearline.settings.params import BASELINE
-from nearline.splits.folds import Folds
 from nearline.system.files import rounded, write_csv, write_json
-from nearline.validation.scores import scored_variance, validate_baseline
+from nearline.system.parquet import read_parquet
+from nearline.validation.assess import sample_of
+from nearline.validation.metrics import score_rows
+from nearline.validation.scores import baseline, scored_variance, training_scores, validate
 from nearline.validation.verdict import compare
 
 COEFFICIENT_COLUMNS = ("term", "estimate", "std_error", "t", "p", "ci_low", "ci_high")
 
 
 def evaluate(dataset: Dataset, results: dict[str, ModelResult], split: SplitSummary) -> Comparison:
-    sample, folds = dataset.sample, dataset.folds
+    sample = sample_of(dataset)
+    guess, every = baseline(sample), np.arange(len(sample.target))
     validations = {name: result.validation for name, result in results.items()}
-    validations[BASELINE] = validate_baseline(sample, folds)
-    metrics = {name: {"cv": one.cv, "train": one.train} for name, one in validations.items()}
-    fold_scores = score_folds(sample, folds, validations)
+    validations[BASELINE] = validate(sample, dataset.folds, guess)[0]
+    metrics = {name: {"cv": one.cv} for name, one in validations.items()}
+    for name, result in results.items():
+        metrics[name] |= {"train": result.train} | ({"test": result.test} if result.test else {})
+    metrics[BASELINE]["train"] = training_scores(sample, guess(every, every))
+    if len(dataset.test):
+        actual = sample_of(dataset, dataset.test).target
+        metrics[BASELINE]["test"] = score_rows(actual, *guess(every, actual))
+    fold_scores = score_folds(dataset, validations)
     comparison = compare(fold_scores, split)
 
     write_json(paths.METRICS, metrics)
@@ -35,7 +43,8 @@ def evaluate(dataset: Dataset, results: dict[str, ModelResult], split: SplitSumm
     return comparison
 
 
-def score_folds(sample: Sample, folds: Folds, validations: dict[str, Validation]) -> FoldScores:
+def score_folds(dataset: Dataset, validations: dict[str, Validation]) -> FoldScores:
+    sample, folds = sample_of(dataset), dataset.folds
     sizes = [(len(train), len(test)) for train, test in folds]
     return FoldScores(
         [train for train, _ in sizes],
@@ -51,12 +60,12 @@ def _figures(result: ModelResult, classes: list[str] | None) -> dict[str, Any]:
     figures = {
         "kind": result.kind,
         "transformed": result.transformed,
-        **result.description.statistics,
+        **result.statistics,
     }
     if classes is not None and (confusion := result.validation.confusion) is not None:
         figures["classes"] = class_scores(confusion, classes)
         figures["confusion_matrix"] = confusion
-    return figures | {"cautions": result.description.cautions}
+    return figures
 
 
 def _write_tables(results: dict[str, ModelResult], folds: FoldScores, metric: str) -> None:
@@ -64,9 +73,11 @@ def _write_tables(results: dict[str, ModelResult], folds: FoldScores, metric: st
         paths.COEFFICIENTS,
         ["model", *COEFFICIENT_COLUMNS],
         (
-            [name, *(getattr(row, column) for column in COEFFICIENT_COLUMNS)]
-            for name, result in results.items()
-            for row in result.description.coefficients
+            [name, *row]
+            for name in results
+            for row in read_parquet(paths.terms_file(name))
+            .reindex(columns=COEFFICIENT_COLUMNS)
+            .itertuples(index=False)
         ),
     )
     write_csv(
@@ -75,7 +86,7 @@ def _write_tables(results: dict[str, ModelResult], folds: FoldScores, metric: st
         (
             [name, int(k), rmse]
             for name, result in results.items()
-            if (tuning := result.description.tuning) and tuning.setting == "k"
+            if (tuning := result.tuning) and tuning.setting == "k"
             for k, rmse in zip(tuning.values, tuning.rmse, strict=True)
         ),
     )

@@ -22,11 +22,7 @@ def wrapped(sentences: Iterable[str]) -> str:
 
 def text_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> str:
     """Align a table: the first `text_columns` to the left, the others to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.ljust(width) if position < text_columns else cell.rjust(width)
-            for position, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in rows
-    )
+    from tabulate import tabulate  # slow to import, and most stages print no table
+
+    sides = ["left" if at < text_columns else "right" for at in range(len(rows[0]))]
+    return tabulate(rows, tablefmt="plain", colalign=sides, disable_numparse=True)

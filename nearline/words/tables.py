@@ -1,8 +1,11 @@
 """Results as rows of text, for the terminal and the report alike."""
 
-from nearline.arrays import Array
+from typing import Any
+
+import pandas as pd
+
 from nearline.errors import counted, listing
-from nearline.results.model import Description, class_scores
+from nearline.results.model import class_scores
 from nearline.results.records import (
     HIGHER_IS_BETTER,
     METRIC_LABELS,
@@ -12,6 +15,7 @@ from nearline.results.records import (
 )
 from nearline.words.formats import number, p_value, text_table, wrapped
 
+_TERM_COLUMNS = ["term", "estimate", "std_error", "t", "p", "ci_low", "ci_high", "vif"]
 _STATISTICS = {
     "rows": "Rows",
     "df_residual": "Residual degrees of freedom",
@@ -56,7 +60,7 @@ def difference_table(comparison: Comparison) -> list[list[str]]:
     ]
 
 
-def class_table(confusion: Array, classes: list[str]) -> list[list[str]]:
+def class_table(confusion: list[list[float]], classes: list[str]) -> list[list[str]]:
     return [
         ["class", "precision", "recall", "rows"],
         *(
@@ -66,9 +70,9 @@ def class_table(confusion: Array, classes: list[str]) -> list[list[str]]:
     ]
 
 
-def coefficient_table(description: Description) -> list[list[str]]:
+def coefficient_table(terms: pd.DataFrame, statistics: dict[str, Any]) -> list[list[str]]:
     """Columns that are empty throughout are left out."""
-    percent = f"{100 - 100 * description.statistics.get('alpha', 0.05):g}%"
+    percent = f"{100 - 100 * statistics.get('alpha', 0.05):g}%"
     header = [
         "term",
         "estimate",
@@ -82,7 +86,7 @@ def coefficient_table(description: Description) -> list[list[str]]:
     rows = [
         [
             row.term,
-            "aliased" if row.estimate is None else number(row.estimate, 6),
+            "aliased" if pd.isna(row.estimate) else number(row.estimate, 6),
             number(row.std_error),
             number(row.t, 3),
             p_value(row.p),
@@ -90,17 +94,16 @@ def coefficient_table(description: Description) -> list[list[str]]:
             number(row.ci_high),
             number(row.vif, 3),
         ]
-        for row in description.coefficients
+        for row in terms.reindex(columns=_TERM_COLUMNS).itertuples()
     ]
     used = [column for column in range(len(header)) if any(row[column] for row in rows)]
     return [[row[column] for column in used] for row in (header, *rows)]
 
 
-def statistics_table(description: Description) -> list[list[str]]:
+def statistics_table(statistics: dict[str, Any]) -> list[list[str]]:
     def shown(value: float | str | None) -> str:
         return value if isinstance(value, str) else number(value, 6) or "undefined"
 
-    statistics = description.statistics
     return [
         [label, shown(statistics[key])] for key, label in _STATISTICS.items() if key in statistics
     ]

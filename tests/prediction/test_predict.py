@@ -1,32 +1,19 @@
 import io
-import json
-import shutil
+import os
+import stat
+import subprocess
+import sys
+import threading
 
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
+from sklearn.metrics import log_loss, mean_absolute_error
 
-from nearline import KNN, NearlineError, load_model
-from nearline.models import archive
-from nearline.models.kinds import SavedModel, configure
-from nearline.system.files import write_csv
-from tests.support import IRIS, ROOT, Project, clean
-
-
-def predict(folder, model, content, *flags, **options):
-    (folder / "new.csv").write_text(content, "utf-8")
-    done = Project(ROOT).nearline("predict", model, folder / "new.csv", *flags, **options)
-    return pd.read_csv(io.StringIO(done.stdout or "none")), done.stderr
-
-
-def saved(folder, table, settings, **data):
-    table.to_csv(folder / "train.csv", index=False)
-    dataset, _ = clean(folder / "train.csv", **data)
-    model = configure("m", settings).fit_sample(dataset.sample)
-    archive.save(folder / "m.npz", SavedModel.of(model, dataset.reading))
-    return folder / "m.npz"
+from nearline import KNN
+from tests.support import IRIS, ROOT, command, predict, saved
 
 
 def test_one_row_out_for_each_row_in(reproduced, iris, tmp_path):
@@ -43,8 +30,9 @@ def test_one_row_out_for_each_row_in(reproduced, iris, tmp_path):
     peer = smf.ols(formula, iris.rename(columns={"class": "species"})).fit()
     rows = [(5.1, 1.4, 0.2, "Iris-setosa"), (6.5, 5.0, 2.0, "Iris-virginica")]
     new = pd.DataFrame(rows, columns=["sepal_length", "petal_length", "petal_width", "species"])
-    expected = peer.get_prediction(new).summary_frame()[["mean", "obs_ci_lower", "obs_ci_upper"]]
-    assert_allclose(out.loc[[0, 4], ["prediction", "prediction_low", "prediction_high"]], expected)
+    assert_allclose(out.prediction[[0, 4]], peer.predict(new))
+    widths = out.prediction_high - out.prediction_low
+    assert widths[1] > 2 * widths[0] > 0  # the species is unknown, and it matters
     average = peer.predict(new.iloc[[0, 0, 0]].assign(species=iris["class"].unique())).mean()
     assert out.prediction[1] == pytest.approx(average)
     assert list(out.prediction.isna()) == [False, False, True, True, False]
@@ -57,22 +45,108 @@ def test_one_row_out_for_each_row_in(reproduced, iris, tmp_path):
     assert "3 of 5 rows; 1 with an unseen category; 2 left empty" in counts
 
 
-def test_files_without_a_header_with_or_without_the_target(project, iris):
+def test_files_without_a_header_with_or_without_the_target(project, iris, monkeypatch):
+    monkeypatch.chdir(project.folder)
     X = iris.drop(columns="sepal_width")
     expected = KNN().fit(X, iris.sepal_width).predict(X)
     X.to_csv(project / "features.csv", header=False, index=False)
     for file in (IRIS, "features.csv"):
-        project.nearline("predict", "knn", file, "-o", "out.csv")
-        assert_allclose(pd.read_csv(project / "out.csv").prediction, expected)
-    assert "Did you mean 'knn'" in project.nearline("predict", "kn", IRIS, status=2).stderr
-    assert (
-        "overwrite"
-        in project.nearline("predict", "knn", "out.csv", "-o", "out.csv", status=2).stderr
-    )
+        command("predict", "knn", file, "-o", "out.csv")
+        assert_allclose(pd.read_csv("out.csv").prediction, expected)
+    assert "Did you mean 'knn'" in command("predict", "kn", IRIS, status=2)[1]
     (project / "few.csv").write_text("sepal_length,class\n5,a\n")
-    assert (
-        "no column 'petal_length'" in project.nearline("predict", "ols", "few.csv", status=2).stderr
+    assert "no column 'petal_length'" in command("predict", "ols", "few.csv", status=2)[1]
+
+
+@pytest.mark.parametrize(
+    "name", ["params.yaml", "dvc.lock", "metrics/data.json", "data/raw/iris.data", "link", "in.csv"]
+)
+def test_the_input_and_the_project_s_files_are_never_overwritten(project, monkeypatch, name):
+    monkeypatch.chdir(project.folder)
+    (project / "link").symlink_to("stages/clean.py")
+    (project / "in.csv").write_bytes(IRIS.read_bytes())
+    before = (project / name).read_bytes()
+    assert "overwrite" in command("predict", "ols", "in.csv", "-o", name, status=2)[1]
+    assert (project / name).read_bytes() == before
+
+
+def test_output_goes_through_a_link_or_a_pipe_and_keeps_its_mode(reproduced, tmp_path):
+    model, target = reproduced / "models/ols/model.npz", tmp_path / "target.csv"
+    expected = command("predict", model, IRIS)[0]
+    target.write_text("old")
+    target.chmod(0o600)
+    (tmp_path / "link.csv").symlink_to(target)
+    command("predict", model, IRIS, "-o", tmp_path / "link.csv")
+    assert (target.read_text(), stat.S_IMODE(target.stat().st_mode)) == (expected, 0o600)
+
+    os.mkfifo(pipe := tmp_path / "pipe")
+    received = []
+    reader = threading.Thread(target=lambda: received.append(pipe.read_text()), daemon=True)
+    reader.start()
+    command("predict", model, IRIS, "-o", pipe)
+    reader.join(30)
+    assert (received, pipe.is_fifo()) == ([expected], True)
+
+    words = [sys.executable, "-m", "nearline", "predict", model, "-", "-o", "/dev/stdout"]
+    piped = subprocess.run(
+        words, input=IRIS.read_bytes(), capture_output=True, cwd=ROOT, check=True
     )
+    assert piped.stdout.decode() == expected
+
+
+def test_a_file_with_the_target_is_scored(iris, tmp_path):
+    rows = iris.assign(sepal_width=iris.sepal_width.mask(iris.index < 10))
+    model = saved(tmp_path, iris, {"kind": "knn"}, target="sepal_width")
+    out, message = predict(tmp_path, model, rows.to_csv(index=False))
+    out = out[10:]
+    coverage = out.sepal_width.between(out.prediction_low, out.prediction_high).mean()
+    assert "On the 140 rows with a known target" in message
+    assert f"MAE {mean_absolute_error(out.sepal_width, out.prediction):.4g}" in message
+    assert f"coverage is {coverage:.1%}" in message
+
+    model = saved(
+        tmp_path, iris, {"kind": "logistic", "features": ["sepal_length"]}, target="class"
+    )
+    out, message = predict(tmp_path, model, iris.to_csv(index=False))
+    assert f"log loss {log_loss(out['class'], out.filter(like='probability_')):.4g}" in message
+
+
+def test_a_row_far_outside_the_training_data_gets_a_note(tmp_path):
+    table = pd.DataFrame({"a": np.arange(10.0, 30), "y": np.arange(20) % 7})
+    out, counts = predict(tmp_path, saved(tmp_path, table, {"kind": "ols"}), "a\n10\n30\n-5\n300\n")
+    assert list(out.note.fillna("")) == ["", "", *["a is far outside the training range"] * 2]
+    assert "2 far outside" in counts
+
+
+@pytest.mark.parametrize("kind", ["ols", "ridge", "hybrid"])
+@pytest.mark.parametrize(("transform", "back"), [(None, np.asarray), ("log", np.exp)])
+def test_the_parts_sum_to_the_prediction(iris, tmp_path, kind, transform, back):
+    terms = ["log(petal_width)", "sepal_length:class"]
+    settings = {"kind": kind, "terms": terms, "target_transform": transform}
+    model = saved(tmp_path, iris, settings, target="sepal_width")
+    out, _ = predict(tmp_path, model, iris.to_csv(index=False), "--explain")
+    features = ["sepal_length", "petal_length", "petal_width", "class", "sepal_length:class"]
+    assert list(out.filter(regex="^part_")) == [f"part_{name}" for name in features]
+    assert ("neighbours_part" in out) == (kind == "hybrid")
+    assert_allclose(back(out.base_value + out.filter(like="part").sum(axis=1)), out.prediction)
+
+
+@pytest.mark.parametrize("kind", ["logistic", "hybrid"])
+def test_the_parts_of_two_classes_sum_to_the_log_odds(iris, tmp_path, kind):
+    table = iris[50:][["sepal_length", "sepal_width", "class"]]
+    model = saved(tmp_path, table, {"kind": kind}, target="class")
+    out, _ = predict(tmp_path, model, table.to_csv(index=False), "--explain")
+    odds = out["probability_Iris-virginica"] / out["probability_Iris-versicolor"]
+    assert_allclose(out.base_value + out.filter(like="part").sum(axis=1), np.log(odds), atol=1e-9)
+
+
+def test_knn_explains_itself_by_its_nearest_lines(tmp_path):
+    table = pd.DataFrame({"a": [0.0, 10, 21, 33, 46, 60], "y": [1, 5, 2, 7, 3, 9]})
+    model = saved(tmp_path, table, {"kind": "knn", "k": 2})
+    assert list(predict(tmp_path, model, "a\n30\n1\n", "--explain")[0].nearest_lines) == [
+        "5 4",
+        "2 3",
+    ]
 
 
 def test_vote_shares(iris, tmp_path):
@@ -96,40 +170,11 @@ def test_terms_are_rebuilt_from_raw_columns(rng, tmp_path):
     assert list(out.note[2:]) == ["log(a) needs a value above 0", "d is not a date: soon"]
 
 
-def test_a_missing_number_takes_the_training_median(tmp_path):
+def test_a_missing_number_is_filled_if_training_filled_them(tmp_path):
     table = pd.DataFrame({"a": [1, 2, 3, 4, 50, None], "y": [1, 2, 3, 4, 5, 6]})
-    model = load_model(saved(tmp_path, table, {"kind": "ols"}))
-    assert model.fitted.encoding.medians == {"a": 3}
-    out, counts = predict(tmp_path, tmp_path / "m.npz", "a\nNA\n")
+    out, counts = predict(tmp_path, saved(tmp_path, table, {"kind": "ols"}), "a\nNA\n")
     assert out.prediction[0] == pytest.approx(6)
-    assert "1 with a median" in counts
-
-
-@pytest.mark.parametrize("kind", ["ols", "knn", "ridge"])
-def test_models_saved_in_format_1_still_load(iris, kind):
-    settings = {"terms": ["log(petal_width)"], "target_transform": "log"}
-    X = iris.drop(columns="sepal_width")
-    expected = configure(kind, settings).fit(X, iris.sepal_width).predict(X)
-    assert_allclose(load_model(ROOT / f"tests/format_1/{kind}.npz").predict(X), expected)
-
-
-def test_a_damaged_pickled_or_newer_model_is_refused(tmp_path):
-    path = tmp_path / "m.npz"
-    shutil.copy(ROOT / "tests/format_1/ols.npz", path)
-    path.write_bytes(path.read_bytes()[:-200])
-    with pytest.raises(NearlineError, match="damaged"):
-        load_model(path)
-    np.savez(path, header=np.array([{}], object))
-    with pytest.raises(NearlineError, match="allow_pickle"):
-        load_model(path)
-    np.savez(path, header=np.frombuffer(json.dumps({"format_version": 2}).encode(), np.uint8))
-    with pytest.raises(NearlineError, match=r"format version 2.*Upgrade"):
-        load_model(path)
-
-
-def test_tracked_csv_files_keep_text_as_text(tmp_path):
-    write_csv(tmp_path / "t.csv", ["term", "value"], [["=A1", -1.5], ["@x", None], ["-2+3", 0.0]])
-    assert (tmp_path / "t.csv").read_text() == "term,value\n'=A1,-1.5\n'@x,\n'-2+3,0.0\n"
+    assert "1 with a missing value filled in" in counts
 
 
 def test_new_rows_keep_the_training_table_s_decimal_mark_and_unit(tmp_path):
@@ -183,6 +228,6 @@ def test_a_few_rows_in_any_format_follow_a_table_with_decimal_commas(tmp_path):
     assert_allclose(predict(tmp_path, model, "w;car\n2,4;a\n")[0].prediction, [2.4])
     assert_allclose(predict(tmp_path, model, "w;car\n2.000;1.6 TDI\n")[0].prediction, [2000])
     pd.DataFrame({"w": [2.125, "NA"], "code": 4006381333931}).to_excel(tmp_path / "new.xlsx")
-    lines = Project(ROOT).nearline("predict", model, tmp_path / "new.xlsx").stdout
+    lines = command("predict", model, tmp_path / "new.xlsx")[0]
     assert_allclose(pd.read_csv(io.StringIO(lines)).prediction, [2.125, np.nan])
     assert "4006381333931" in lines

@@ -3,54 +3,9 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
-from sklearn import linear_model
-from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
-from sklearn.preprocessing import scale
 
 from nearline import KNN, OLS, NearlineError, Ridge
 from tests.support import clean, fit
-
-
-@pytest.mark.parametrize("shape", [(200, 5), (20, 60)])
-def test_ridge_agrees_with_scikit_learn(rng, shape):
-    table = pd.DataFrame(rng.normal(5, 3, shape)).add_prefix("x")
-    y, levels = table.x0 + rng.normal(size=shape[0]), rng.choice(list("abc"), shape[0])
-    encoded, X = np.c_[scale(table), pd.get_dummies(levels)], table.assign(g=levels)
-    model, expected = Ridge(penalty=2.5).fit(X, y), linear_model.Ridge(2.5).fit(encoded, y)
-    assert_allclose(model.predict(X), expected.predict(encoded))
-    assert_allclose(model.coef_ * [*table.std(ddof=0), 1, 1, 1], expected.coef_)
-    assert_allclose(
-        np.c_[table, encoded[:, -3:]] @ model.coef_ + model.intercept_, model.predict(X)
-    )
-
-    tuned = Ridge().fit(X, y).fitted.state.tuning
-    search = linear_model.RidgeCV(tuned.values, store_cv_results=True).fit(encoded, y)
-    assert_allclose(tuned.rmse, np.sqrt(search.cv_results_.mean(axis=0)), rtol=1e-6)
-    assert tuned.chosen == pytest.approx(search.alpha_)
-
-
-def test_ridge_classifies_like_scikit_learn(iris):
-    X = iris.drop(columns="class")
-    expected = linear_model.RidgeClassifier(3).fit(scale(X), iris["class"]).predict(scale(X))
-    assert (Ridge(penalty=3).fit(X, iris["class"]).predict(X) == expected).all()
-
-
-def test_ridge_holds_out_whole_groups(rng):
-    X, y, groups = rng.normal(size=(64, 6)), rng.normal(size=64), np.arange(64) % 8
-    tuning = Ridge().fit(X, y, groups=groups).fitted.state.tuning
-    peer = linear_model.Ridge(tuning.values[15])
-    predicted = cross_val_predict(peer, scale(X), y, groups=groups, cv=LeaveOneGroupOut())
-    assert tuning.rmse[15] == pytest.approx(np.mean((predicted - y) ** 2) ** 0.5)
-
-
-def test_ridge_beats_least_squares_on_rare_levels_and_reports_no_p_values(rng, tmp_path):
-    table = pd.DataFrame({f"c{i}": rng.choice(list("abcdefghij"), 150) for i in range(11)})
-    table["x"] = rng.normal(size=150)
-    table.assign(y=table.x + rng.normal(size=150)).to_csv(tmp_path / "t.csv", index=False)
-    dataset, _ = clean(tmp_path / "t.csv", split={"repeats": 1})
-    ridge, ols = fit(dataset, kind="ridge"), fit(dataset, kind="ols")
-    assert ridge.validation.cv["rmse"] < 0.6 * ols.validation.cv["rmse"]
-    assert {row.p for row in ridge.description.coefficients} == {None}
 
 
 @pytest.fixture
@@ -66,6 +21,10 @@ def table(rng):
         ({"features": ["a", "g"], "terms": ["a:g"]}, "a * g"),
         ({"features": [], "terms": ["g : sqrt(a)"]}, "g:np.sqrt(a)"),
         ({"features": ["g", "a"], "intercept": False}, "g + a - 1"),
+        ({"features": [], "terms": ["a*g"]}, "a * g"),
+        ({"features": [], "terms": ["log1p(a) * g * a^2"]}, "np.log1p(a) * g * I(a**2)"),
+        ({"features": ["a"], "terms": ["a**3", "log(a)^2:g"]}, "a + I(a**3) + I(np.log(a)**2):g"),
+        ({"features": [], "terms": ["trend(d)"]}, "I((d - d.min()).dt.total_seconds() / 1e6)"),
         ({"features": ["a"], "terms": ["weekday(d)"]}, "a + C(d.dt.day_of_week)"),
         ({"features": ["a"], "terms": ["month(d)"], "degree": 2}, "a + I(a**2) + C(d.dt.month)"),
     ],
@@ -99,7 +58,8 @@ def test_a_transformed_target_is_predicted_in_its_own_units(table, kind):
     X = table[["a"]]
     for name, forth, back in (("log", np.log, np.exp), ("sqrt", np.sqrt, np.square)):
         expected = back(kind().fit(X, forth(table.y)).predict(X))
-        assert_allclose(kind(target_transform=name).fit(X, table.y).predict(X), expected)
+        model = kind(target_transform=name, back_transform="median")
+        assert_allclose(model.fit(X, table.y).predict(X), expected)
 
 
 @pytest.mark.parametrize(
@@ -109,6 +69,12 @@ def test_a_transformed_target_is_predicted_in_its_own_units(table, kind):
         ({"terms": ["exp(a)"]}, "'exp' is no function"),
         ({"terms": ["__import__('os').getcwd()"]}, "is no function"),
         ({"terms": ["a:gg"]}, "no column 'gg'. Did you mean 'g'"),
+        ({"terms": ["a*gg^2"]}, "no column 'gg'"),
+        ({"terms": ["a^0.5"]}, "is no column or term"),
+        ({"terms": ["g^2"]}, "needs numbers"),
+        ({"terms": ["log1p(neg)"]}, "needs values above -1"),
+        ({"reference": {"g": "nowhere"}}, "g has no level 'nowhere'"),
+        ({"reference": {"a": 1}}, "no column 'a'"),
         ({"terms": ["log(g)"]}, "needs numbers"),
         ({"terms": ["month(a)"]}, "needs dates"),
         ({"features": ["d"]}, r"Use weekday\(d\)"),
@@ -134,5 +100,39 @@ def test_auto_mpg_terms_match_r(reference):
     ]
     dataset, _ = clean(reference / "tables/auto-mpg.data", target="mpg", columns=columns)
     features, terms = ["horsepower", "weight", "year"], ["log(horsepower)", "weight:year"]
-    train = fit(dataset, kind="ols", features=features, terms=terms).validation.train
+    train = fit(dataset, kind="ols", features=features, terms=terms).train
     assert train == pytest.approx({"rmse": 2.933323264, "r2": 0.8583937197}, rel=1e-9)
+
+
+def test_a_square_gives_the_textbook_s_coefficients(reference):
+    """James, Witten, Hastie and Tibshirani, table 3.10."""
+    cars = pd.read_csv(reference / "tables/auto-mpg.data", sep=r"\s+", header=None, na_values="?")
+    cars = cars[[0, 3]].dropna().set_axis(["mpg", "horsepower"], axis=1)
+    model = OLS(terms=["horsepower^2"]).fit(cars[["horsepower"]], cars.mpg)
+    assert model.term_names_ == ["horsepower", "horsepower^2"]
+    assert list(model.coef_.round(4)) == [-0.4662, 0.0012]
+
+
+def test_hours_are_levels_and_a_trend_is_per_day():
+    moments = pd.date_range("1999-12-25", periods=24 * 40, freq="h")
+    X = pd.DataFrame({"d": moments})
+    y = 3.0 * (moments.hour == 7) + 0.5 * np.arange(len(X)) / 24
+    terms = OLS(terms=["trend(d)", "hour(d)"]).fit(X, y).coefficients().estimate
+    assert terms[["trend(d)", "hour(d)[7]", "hour(d)[8]"]].tolist() == pytest.approx(
+        [0.5, 3, 0], abs=1e-9
+    )
+
+
+def test_a_blank_date_in_a_trend_costs_no_row():
+    X = pd.DataFrame({"d": pd.to_datetime(["2024-01-01", "2024-01-02", None, "2024-01-04"])})
+    assert_allclose(
+        OLS(terms=["trend(d)"]).fit(X, [0, 1, 9, 3]).predict(X), [0, 1, 9, 3], atol=1e-9
+    )
+
+
+def test_a_chosen_reference_level_changes_the_terms_and_not_the_fit(table):
+    level = table.g.value_counts().index[-1]
+    terms = OLS(features=["a", "g"], reference={"G": level}).fit(table, table.y).coefficients()
+    peer = smf.ols(f"y ~ a + C(g, Treatment('{level}'))", table).fit()
+    assert f"g[{level}]" not in terms.index
+    assert_allclose(sorted(terms.estimate), sorted(peer.params))

@@ -58,7 +58,7 @@ def test_times_as_text_must_sort_as_time(table):
     by_date, by_text = (
         KNN().fit(table.a, table.y, times=times) for times in (days, days.strftime("%Y-%m-%d"))
     )
-    assert by_date.fitted.state.tuning == by_text.fitted.state.tuning
+    assert by_date.fitted_.state.tuning == by_text.fitted_.state.tuning
     with pytest.raises(NearlineError, match="times holds text"):
         KNN().fit(table.a, table.y, times=days.strftime("%d/%m/%Y"))
 

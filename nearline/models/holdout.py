@@ -1,0 +1,95 @@
+"""Predictions for training rows that the fit had not seen, and what is calibrated on them."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nearline.arrays import Array
+from nearline.errors import NearlineError
+from nearline.maths.calibration import Calibration, Transform, smearing
+from nearline.maths.scramble import mix
+from nearline.models.filling import numbers_in
+from nearline.models.fitted import Reach
+from nearline.models.training import State, Training
+from nearline.splits.folds import row_identities, shuffled_folds
+from nearline.system.threads import single_threaded_blas
+
+MAX_ROWS = 10_000  # these give a 2.5% tail to within 0.16 points
+REFIT_FOLDS = 5
+
+
+@dataclass
+class Holdout:
+    """Work that a fit puts off, with the rows that it needs."""
+
+    refit: Callable[[Training], State]  # with the choices of the fit fixed
+    state: State
+    training: Training  # every row, or only those to predict
+    needs_refits: bool
+
+    @classmethod
+    def prepare(
+        cls, refit: Callable[[Training], State], state: State, training: Training
+    ) -> "Holdout":
+        needs_refits = not training.has_classes and not state.can_hold_out(training)
+        n_rows = len(training.targets)
+        if training.sample.is_borrowed:
+            keep_all = needs_refits or n_rows <= MAX_ROWS
+            # Choosing by content would take longer than many a fit.
+            chosen = np.random.default_rng(0).choice(n_rows, min(n_rows, MAX_ROWS), replace=False)
+            training = training.take(np.arange(n_rows) if keep_all else np.sort(chosen))
+        return cls(refit, state, training, needs_refits)
+
+    def smear(self, transform: Transform) -> float:
+        predicted, rows = self._predictions()
+        return smearing(transform, predicted, self.training.targets[rows, 0]) if len(rows) else 0.0
+
+    def reach(self, alpha: float) -> Reach:
+        sample, names = self.training.sample, self.training.encoding.filling.numbers
+        numbers = numbers_in(sample.table, names)
+        ends = zip(np.fmin.reduce(numbers).tolist(), np.fmax.reduce(numbers).tolist(), strict=True)
+        ranges = {name: end for name, end in zip(names, ends, strict=True) if end[0] <= end[1]}
+        if self.training.has_classes:
+            return Reach(ranges)
+        predicted, rows = self._predictions()
+        if len(rows) < 3:
+            return Reach(ranges)
+        groups = None if sample.groups is None else sample.groups[rows]
+        calibration = Calibration.learn(predicted, self.training.targets[rows, 0], groups, alpha)
+        is_nonnegative = bool(sample.target.min() >= 0)
+        return Reach(ranges, calibration, is_nonnegative, not self.training.is_independent)
+
+    def _predictions(self) -> tuple[Array, Array]:
+        """Held-out predictions, and the rows that have one."""
+        training, identities = self.training, _identities(self.training)
+        rows = np.sort(np.argsort(identities, kind="stable")[:MAX_ROWS])
+        with single_threaded_blas(), np.errstate(all="ignore"):
+            if self.needs_refits:
+                predicted = self._by_refits(rows, identities)
+            else:
+                predicted = self.state.held_out(training.take(rows))
+        return predicted[np.isfinite(predicted)], rows[np.isfinite(predicted)]
+
+    def _by_refits(self, rows: Array, identities: Array) -> Array:
+        training, predicted = self.training, np.full(len(identities), np.nan)
+        count = min(REFIT_FOLDS, len(identities))
+        for train, test in training.inner_splits() or shuffled_folds(identities, count, 1, 0):
+            if not len(test := np.intersect1d(test, rows)):
+                continue
+            with suppress(NearlineError):  # too few rows for this model, such as fewer than k
+                state = self.refit(replace(training.take(train), predictions_only=True))
+                predicted[test] = state.predict(training.matrix.take(test)).values[:, 0]
+        return predicted[rows]
+
+
+def _identities(training: Training) -> Array:
+    """A hash of each row, so that the rows' order does not decide which are chosen."""
+    keys = mix(training.targets[:, 0].astype(np.float64).view(np.uint64))
+    for category in training.matrix.categories:
+        keys = mix(keys + mix(category.codes))
+    for name in training.encoding.filling.numbers[:8]:
+        values = numbers_in(training.sample.table, [name])[:, 0]
+        keys = mix(keys + np.nan_to_num(values).view(np.uint64))
+    return row_identities(keys)

@@ -1,0 +1,52 @@
+"""Calibrated intervals and back-transforms, in small versions of benchmarks/simulations."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from benchmarks.simulations import intervals
+from nearline import KNN, OLS, NearlineError
+from nearline.models import holdout
+
+
+@pytest.mark.parametrize("law", [intervals.plain, intervals.skewed, intervals.grouped])
+@pytest.mark.parametrize("kind", [OLS, KNN])
+def test_intervals_cover_95_percent_throughout(kind, law):
+    coverage, worst_fifth, _ = intervals.measure(kind(), law, 500, tables=15)
+    assert 0.93 < coverage < 0.97
+    assert worst_fifth > 0.9
+
+
+def test_a_small_table_gets_a_wider_interval():
+    assert intervals.measure(OLS(), intervals.plain, 12, tables=60)[0] > 0.94
+
+
+def test_a_positive_target_s_interval_is_not_negative(rng):
+    X, y, _ = intervals.skewed(rng, 2000)
+    predicted, low, high = OLS().fit(X, y).predict(X, interval="calibrated").T
+    assert (low[predicted > 0] >= 0).all()
+    assert ((low <= predicted) & (predicted <= high)).all()
+
+
+@pytest.mark.parametrize("law", [intervals.skewed, intervals.widening])
+@pytest.mark.parametrize("transform", ["log", "sqrt"])
+def test_back_transformed_totals_add_up(law, transform):
+    def total(**settings):
+        return intervals.measure(OLS(target_transform=transform, **settings), law, 2000, 5)[2]
+
+    assert total() == pytest.approx(1, abs=0.05)
+    assert total(back_transform="median") < 0.93
+
+
+def test_the_rows_that_calibrate_do_not_depend_on_their_order(rng, monkeypatch):
+    monkeypatch.setattr(holdout, "MAX_ROWS", 100)
+    X, y, _ = intervals.skewed(rng, 400)
+    first, second = (
+        KNN(k=5, target_transform="log").fit(X[::step], y[::step]).predict(X) for step in (1, -1)
+    )
+    assert_allclose(first, second)
+
+
+def test_only_some_kinds_have_textbook_intervals():
+    with pytest.raises(NearlineError, match='Use interval="calibrated"'):
+        KNN(k=1).fit(np.arange(5), np.arange(5)).predict([1], interval="prediction")
