@@ -51,7 +51,7 @@ class Calibration:
         centre = np.interp(predicted, self.knots, self.centre)
         scale = np.interp(predicted, self.knots, self.scale)
         below, above = -(centre + scale * self.low), centre + scale * self.high
-        return np.maximum(np.column_stack([below, above]), 0)
+        return np.column_stack([below, above]).clip(min=0)
 
 
 def _knot_weights(predicted: Array, count: int) -> Array:

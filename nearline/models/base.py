@@ -180,7 +180,7 @@ class Model(Estimator, ABC, Generic[Learned]):
         actual = to_vector(y, "y", X, len(predicted))
         if self.fitted_.classes is not None:
             return float(np.mean(predicted == actual))
-        errors, variance = np.mean((predicted - actual) ** 2), np.var(actual)
+        errors, variance = float(np.mean((predicted - actual) ** 2)), float(np.var(actual))
         return explained_share(errors, variance) if variance else float(errors == 0)
 
     def save(self, path: str | Path) -> None:

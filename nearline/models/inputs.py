@@ -38,7 +38,7 @@ def as_table(X: Any, width: int | None = None) -> pd.DataFrame:
 def _as_array(values: Any) -> Array:
     if np.ma.is_masked(values):
         blank: Any = np.nan if values.dtype.kind in "fiu" else None
-        return np.where(values.mask, blank, values)
+        return np.asarray(np.where(values.mask, blank, values))
     array = np.asarray(values)
     if array.dtype.kind == "U" and isinstance(values, list | tuple):
         return np.array(values, object)  # or numbers and NaN among words would become words
@@ -46,7 +46,7 @@ def _as_array(values: Any) -> Array:
 
 
 def has_names(table: pd.DataFrame) -> bool:
-    return table.columns.tolist() != list(range(table.shape[1]))
+    return list(table.columns) != list(range(table.shape[1]))
 
 
 def named(table: pd.DataFrame, names: list[str] | None) -> pd.DataFrame:

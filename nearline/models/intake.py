@@ -91,7 +91,7 @@ class Intake:
         found = {name: names.require(name, "predict", "X") for name in self.required(encoding)}
         if self.derivation:  # add_features may read any column
             others = [*self.schema.columns, *self.derivation.schema.columns]
-            found |= {name: own for name in others if (own := names.find(name)) is not None}
+            found |= {name: match for name in others if (match := names.find(name)) is not None}
         chosen = table if list(found.values()) == own else table[list(found.values())]
         return chosen.set_axis(list(found), axis=1)
 

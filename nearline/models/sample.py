@@ -54,9 +54,10 @@ class Sample:
         return function.apply(self.targets())
 
     def take(self, rows: Array) -> "Sample":
+        table = self.table.take(rows)  # which shares memory if it takes every row
         return replace(
             self,
-            table=self.table.take(rows),
+            table=table.copy() if self.is_borrowed else table,
             target=self.target[rows],
             groups=None if self.groups is None else self.groups[rows],
             times=None if self.times is None else self.times[rows],

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 
 from nearline.arrays import Array
@@ -50,7 +51,7 @@ class Training:
     @property
     def lines(self) -> Array:
         """Each row's line in the file, or its number from 1 in a Python caller's table."""
-        return self.sample.table.index.to_numpy()
+        return np.asarray(self.sample.table.index)
 
     def inner_splits(self) -> list[tuple[Array, Array]] | None:
         """For choices on dependent rows. None where leave-one-out will do."""

@@ -47,7 +47,7 @@ def _paint(label: str, total: int | None, task: Task, finished: threading.Event)
 
     layout = "{l_bar}{bar:20}| {elapsed}" if total else "{desc}: {elapsed}"
     bar: Any
-    with tqdm(desc=label, total=total, leave=False, bar_format=layout) as bar:
+    with tqdm(desc=label, total=total, leave=False, bar_format=layout, ncols=79, nrows=24) as bar:
         while not finished.wait(_REDRAW_SECONDS):
             bar.n = task.done
             bar.refresh()

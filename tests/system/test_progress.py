@@ -12,7 +12,7 @@ import numpy as np
 from nearline import KNN
 from nearline.errors import run_and_exit
 X = np.random.default_rng(0).normal(size=(300_000, 30))
-run_and_exit(lambda: KNN().fit(X, X[:, 0]))
+run_and_exit(lambda: KNN(k=5).fit(X, X[:, 0]).predict(X))
 """
 
 
