@@ -6,14 +6,19 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from msgspec import Meta
 
+from nearline.arrays import Array
 from nearline.errors import NearlineError
 from nearline.maths.matrix import Matrix
 from nearline.maths.neighbours import averaging
 from nearline.maths.neighbours.index import Index
-from nearline.maths.neighbours.search import Metric
+from nearline.maths.neighbours.listing import nearest_labels
+from nearline.maths.neighbours.neighbourhoods import Job
+from nearline.maths.neighbours.points import Metric
+from nearline.maths.neighbours.space import Space
+from nearline.maths.neighbours.tuning import Trial, enough_group_splits
 from nearline.models.base import Model
 from nearline.models.encoding import Formula
-from nearline.models.scaling import Scaling
+from nearline.models.knn_format_1 import converted_state
 from nearline.models.training import Description, Estimate, State, Training
 from nearline.models.tuning import best_setting
 from nearline.results.model import Tuning
@@ -22,15 +27,33 @@ from nearline.settings.options import Count, Flag
 
 @dataclass
 class Neighbours(State):
-    scaling: Scaling
+    space: Space
     index: Index
     k: int
-    tuning: Tuning | None
     weights: averaging.Weights
+    tuning: Tuning | None
+    # Each training row's point and line. A model that 0.1.0 saved has neither.
+    owner: Array | None = None
+    lines: Array | None = None
 
     def predict(self, matrix: Matrix) -> Estimate:
-        points = self.scaling.apply(matrix)
-        return Estimate(*averaging.predict(self.index, points, self.k, self.weights))
+        job = Job(self.space.place(matrix), self.k)
+        return Estimate(*averaging.predict(self.index, job, self.weights))
+
+    def can_hold_out(self, training: Training) -> bool:
+        return training.is_independent and training.matrix.n_rows > 1
+
+    def held_out(self, rows: Training) -> Array:
+        assert self.owner is not None
+        points, k = self.owner[rows.positions], min(self.k, len(self.owner) - 1)
+        job = Job(self.index.points.take(points), k, rows.targets, own_points=points)
+        return averaging.predict(self.index, job, self.weights)[0][:, 0]
+
+    def nearest_lines(self, matrix: Matrix) -> list[list[int]] | None:
+        if self.owner is None or self.lines is None:
+            return None
+        job = Job(self.space.place(matrix), self.k)
+        return list(nearest_labels(self.index, job, self.owner, self.lines).tolist())
 
 
 @dataclass(eq=False)
@@ -56,7 +79,7 @@ class KNN(Model[Neighbours]):
 
     @classmethod
     def state_from_format_1(cls, state: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
-        return state | {"weights": saved["settings"]["weights"]}
+        return converted_state(state, saved["encoding"]["terms"], saved["settings"]["weights"])
 
     def _formula(self) -> Formula:
         return replace(super()._formula(), average_unseen=False)
@@ -68,35 +91,39 @@ class KNN(Model[Neighbours]):
         return replace(self, k=state.k)
 
     def _learn(self, training: Training) -> Neighbours:
-        design, targets, sample = training.matrix, training.targets, training.sample
-        if self.k != "auto" and self.k > design.n_rows:
+        matrix, targets = training.matrix, training.targets
+        if self.k != "auto" and self.k > matrix.n_rows:
             raise NearlineError(
-                f"{self.prefix}k is {self.k}, but there are only {design.n_rows} training rows"
+                f"{self.prefix}k is {self.k}, but there are only {matrix.n_rows} training rows"
                 f"{' in a fold' if training.predictions_only else ''}. Lower it, or set it to auto."
             )
-        scaling, points = Scaling.learn(training, self.scale)
-        moved = (scaling.centre / scaling.scale)[scaling.varies]
-        offset = float(np.linalg.norm(moved, 1 if self.metric == "manhattan" else 2))
-        index, owner = Index.build(points, targets, self.metric, offset)
-        if self.k != "auto" or design.n_rows == 1:
-            return Neighbours(scaling, index, 1 if self.k == "auto" else self.k, None, self.weights)
+        measured = np.array(
+            [not term.is_indicator for term in training.encoding.number_terms], bool
+        )
+        space = Space.learn(matrix.numbers, measured, self.scale, self.metric)
+        index, owner = Index.build(space.place(matrix), targets, self.metric, space.offset)
+        if self.k != "auto":
+            k, tuning = self.k, None
+        elif matrix.n_rows == 1:
+            k, tuning = 1, None
+        else:
+            tuning = self._tune(training, Trial(index, owner, matrix, targets, self.weights))
+            k = int(tuning.chosen)
+        return Neighbours(space, index, k, self.weights, tuning, owner, training.lines)
 
+    def _tune(self, training: Training, trial: Trial) -> Tuning:
         splits = training.inner_splits()
         if splits is None:
-            most = min(self.max_k, design.n_rows - 1)
-            errors = averaging.leave_one_out_errors(index, owner, targets, most, self.weights)
+            most = min(self.max_k, training.matrix.n_rows - 1)
+            errors = trial.leaving_one_out(most)
         else:
             # The first splits in time can be short; they would cap k for all the others.
             most = min(self.max_k, max(len(train) for train, _ in splits))
             splits = [(train, test) for train, test in splits if len(train) >= most]
-            errors = np.zeros(most)
-            for train, test in splits:
-                inner, _ = Index.build(points[train], targets[train], self.metric, offset)
-                errors += averaging.squared_errors(
-                    inner, points[test], targets[test], most, self.weights
-                )
-        tuning = best_setting("k", np.arange(1, most + 1), errors, sample, splits)
-        return Neighbours(scaling, index, int(tuning.chosen), tuning, self.weights)
+            if training.groups is not None and training.times is None:
+                splits = enough_group_splits(splits, training.groups)
+            errors = trial.on_splits(splits, most)
+        return best_setting("k", np.arange(1, most + 1), errors, training.sample, splits)
 
     def describe(self, training: Training) -> Description:
         figures = {"k": self.k_, "max_k": self.fitted_.settings["max_k"]}

@@ -3,10 +3,12 @@
 import numpy as np
 
 from nearline.arrays import Array
-from nearline.maths.neighbours.index import _tree_is_faster
-from nearline.maths.neighbours.screen import EuclideanScreen
-from nearline.maths.neighbours.tree import TreeSearch
+from nearline.maths.neighbours.choice import make_search, tree_is_faster
+from nearline.maths.neighbours.neighbourhoods import WIDENING
+from nearline.maths.neighbours.points import Points
 from nearline.system.threads import map_threads, row_blocks, single_threaded_blas
+
+BLOCK = 1024
 
 
 def nearest(points: Array, queries: Array, k: int) -> tuple[Array, Array]:
@@ -14,20 +16,18 @@ def nearest(points: Array, queries: Array, k: int) -> tuple[Array, Array]:
 
     Which of several equally distant points is taken depends on the order of the points.
     """
-    points = np.ascontiguousarray(points, np.float64)
-    queries = np.ascontiguousarray(queries, np.float64)
-    distances, indices = np.empty((len(queries), k)), np.empty((len(queries), k), np.intp)
+    known, asked = (Points.of(np.ascontiguousarray(one, np.float64)) for one in (points, queries))
+    sizes, indices = np.empty((len(asked), k)), np.empty((len(asked), k), np.intp)
 
     def fill(block: slice) -> None:
-        pending, width = np.arange(block.start, block.stop), k + 1
+        pending, width = np.arange(block.start, block.stop), k
         while len(pending):
-            found = search.query(queries[pending], min(width, len(points)))
-            distances[pending], indices[pending] = found.distances[:, :k], found.indices[:, :k]
-            pending = pending[(found.horizon < found.distances[:, k - 1]) & (width < len(points))]
-            width *= 3
+            found = search.query(asked.take(pending), min(width, len(known)))
+            sizes[pending], indices[pending] = found.sizes[:, :k], found.indices[:, :k]
+            pending = pending[(found.horizon < found.sizes[:, k - 1]) & (width < len(known))]
+            width *= WIDENING
 
     with single_threaded_blas():
-        use_tree = _tree_is_faster(points, "euclidean")
-        search = TreeSearch(points, "euclidean") if use_tree else EuclideanScreen(points)
-        list(map_threads(fill, row_blocks(len(queries), 1024)))
-    return distances, indices
+        search = make_search(known, "euclidean", tree_is_faster(known, "euclidean", len(asked)))
+        list(map_threads(fill, row_blocks(len(asked), BLOCK)))
+    return np.sqrt(sizes), indices

@@ -1,4 +1,4 @@
-"""Search with a library's k-d tree."""
+"""Search with a library's k-d tree, for numbers that fill few dimensions."""
 
 from functools import cache
 from typing import Any
@@ -7,7 +7,9 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from nearline.arrays import Array
-from nearline.maths.neighbours.search import Found, Metric
+from nearline.maths.neighbours.points import Found, Metric, Points
+
+LEAF_SIZE = 32
 
 
 @cache
@@ -15,25 +17,25 @@ def _openmp() -> Any:
     return ThreadpoolController().select(user_api="openmp")
 
 
-class TreeSearch:
-    """A k-d tree, for points that fill few dimensions."""
-
-    def __init__(self, points: Array, metric: Metric) -> None:
+class Tree:
+    def __init__(self, numbers: Array, metric: Metric) -> None:
         self._metric = metric
         if metric == "euclidean":  # the faster library has no other metric
             from pykdtree.kdtree import KDTree
 
-            self._tree: Any = KDTree(points, leafsize=32)
+            self._tree: Any = KDTree(numbers, leafsize=LEAF_SIZE)
         else:
             from scipy.spatial import cKDTree
 
-            self._tree = cKDTree(points, leafsize=32, balanced_tree=False)
+            self._tree = cKDTree(numbers, leafsize=LEAF_SIZE, balanced_tree=False)
 
-    def query(self, queries: Array, count: int) -> Found:
+    def query(self, queries: Points, count: int, within: float = np.inf) -> Found:
+        """Where fewer than `count` points lie `within` that distance, sizes end in infinity."""
+        options = {"k": count, "distance_upper_bound": within}
         if self._metric == "euclidean":
             with _openmp().limit(limits=1):  # the blocks already run on threads
-                distances, indices = self._tree.query(queries, k=count)
+                sizes, indices = self._tree.query(queries.numbers, sqr_dists=True, **options)
         else:
-            distances, indices = self._tree.query(queries, k=count, p=1)
-        distances = distances.reshape(len(queries), count)
-        return Found(distances, indices.reshape(distances.shape).astype(np.intp), distances[:, -1])
+            sizes, indices = self._tree.query(queries.numbers, p=1, **options)
+        sizes = sizes.reshape(len(queries), count)
+        return Found(sizes, indices.reshape(sizes.shape).astype(np.intp), sizes[:, -1])

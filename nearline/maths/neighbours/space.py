@@ -1,0 +1,45 @@
+"""Centring and standardising a matrix's numbers, as learned on the training rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nearline.arrays import Array
+from nearline.maths.matrix import Matrix
+from nearline.maths.neighbours.points import POWER, Metric, Points
+from nearline.system.threads import row_blocks
+
+EPSILON = float(np.finfo(np.float64).eps)
+CENTRE_ROWS = 256  # the centre need only be near the data
+CACHED_CELLS = 2**16  # a block of doubles that stays in the processor's cache
+
+
+@dataclass
+class Space:
+    centre: Array
+    scale: Array
+    offset: float  # how far centring moves the points, which sets their rounding error
+
+    @classmethod
+    def learn(cls, numbers: Array, measured: Array, standardise: bool, metric: Metric) -> "Space":
+        """Only the `measured` columns move. The others are indicators, which stay 0 and 1."""
+        sample = np.sort(numbers[:: max(1, len(numbers) // CENTRE_ROWS)], axis=0)
+        # A median is a data value, so subtracting it keeps a grid with a large offset exact.
+        centre = sample[len(sample) // 2] * measured
+        spread = np.zeros(len(centre))
+        for columns in row_blocks(len(centre), max(1, CACHED_CELLS // len(numbers))):
+            # NumPy sums pairwise, and so accurately, only along contiguous memory.
+            centred = np.subtract(numbers.T[columns], centre[columns, None], order="C")
+            spread[columns] = centred.std(axis=1)
+        varies = measured & (spread > 2 * EPSILON * np.abs(centre))
+        scale = np.where(varies & standardise, spread, 1.0)
+        offset = np.sum(np.abs(centre / scale)[varies] ** POWER[metric]) ** (1 / POWER[metric])
+        return cls(centre, scale, float(offset))
+
+    def place(self, matrix: Matrix) -> Points:
+        numbers = np.subtract(matrix.numbers, self.centre, order="C")
+        numbers /= self.scale
+        codes = np.empty((matrix.n_rows, len(matrix.categories)), np.int32)
+        for column, category in zip(codes.T, matrix.categories, strict=True):
+            column[:] = category.codes
+        return Points(numbers, codes)
