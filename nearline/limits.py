@@ -17,5 +17,10 @@ def require_within(size: float, limit: float, what: str, remedy: str) -> None:
         raise NearlineError(f"{what}: {size:,} is over the limit of {limit:,}. {remedy}")
 
 
+def require_small_sheet(cells: int) -> None:
+    remedy = "Delete the rows and columns beyond the table, or save it as CSV."
+    require_within(cells, MAX_SHEET_CELLS, "cells in a sheet", remedy)
+
+
 def require_few_levels(count: int, column: str) -> None:
     require_within(count, MAX_LEVELS, f"levels of {column!r}", "Leave it out or merge levels.")

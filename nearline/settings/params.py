@@ -72,13 +72,6 @@ class ReadSettings:
 
 
 @dataclass(kw_only=True)
-class Reading(ReadSettings):
-    """How the training table was read, with what it showed that a few new rows may not."""
-
-    units: dict[str, str] = field(default_factory=dict)
-
-
-@dataclass(kw_only=True)
 class DataSettings(ReadSettings):
     path: Name
     target: Name = "sepal_width"

@@ -48,6 +48,7 @@ def _are_prices(rest: Array) -> bool:
 def _stands_apart(code: float, rest: Array) -> bool:
     if code <= -9 and rest[0] >= 0:
         return True  # nothing else is negative
-    gap, span = max(rest[0] - code, code - rest[-1]), rest[-1] - rest[0]
-    # A heavy tail has wide gaps of its own, so a value must be farther to stand out from it.
-    return bool(gap > 1.5 * span or (gap > span / 2 and gap > 10 * np.diff(rest).max()))
+    nearest = rest[0] if code < rest[0] else rest[-1]
+    gap, span, tail = abs(code - nearest), rest[-1] - rest[0], abs(nearest - np.median(rest))
+    # A heavy tail is long and has wide gaps of its own, so it takes more to stand out from one.
+    return bool(gap > max(span, 2 * tail) or gap > max(span / 2, 10 * np.diff(rest).max()))

@@ -1,6 +1,7 @@
 """From the training file to a typed table, and the schema that types it."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,15 @@ from nearline.errors import NearlineError
 from nearline.limits import MAX_MAGNITUDE
 from nearline.names import Names, fold_name
 from nearline.settings.params import DataSettings, SplitSettings
-from nearline.tables.bridge import read_cells
+from nearline.tables.aside import refuse_doubtful_rows, set_aside_headings, set_aside_notes
 from nearline.tables.cells import Cells, Request
 from nearline.tables.codes import suspected_code
+from nearline.tables.formats.read import read_cells
 from nearline.tables.learn import Declared, Learned, learn_column
+from nearline.tables.plain import convert_plain_numbers
 from nearline.tables.roles import Roles
 from nearline.tables.schema import Schema, Source
+from nearline.tables.totals import set_aside_totals
 from nearline.tables.values.dates import zone_offsets
 from nearline.tables.values.texts import spell
 
@@ -88,7 +92,26 @@ def _read(data: DataSettings, split: SplitSettings) -> tuple[Cells, Roles]:
     except NearlineError as error:  # how the file was read often explains a missing column
         raise NearlineError(" ".join([str(error), *cells.notes])) from None
     roles.index = cells.index
+    if cells.has_layout:
+        convert_plain_numbers(cells, request)
+        set_aside_headings(cells)
+        set_aside_notes(cells, roles.target)
+        set_aside_totals(cells, partial(_numbers, settings=data), roles.categorical)
+        refuse_doubtful_rows(cells, roles)
+    if cells.set_aside:
+        convert_plain_numbers(cells, request)
     return cells, roles
+
+
+def _numbers(cells: Cells, settings: DataSettings) -> pd.DataFrame:
+    """The numeric columns, as far as they can be told while totals may be among their rows."""
+    missing = settings.missing_codes(Names(cells.table.columns))
+    columns = {
+        name: learn_column(cells, name, Declared.NOTHING, missing[name], settings).column
+        for name in cells.table.columns
+    }
+    numeric = {name: column for name, column in columns.items() if column.kind == "number"}
+    return Schema(numeric).apply(cells.table).table
 
 
 def _declared(name: str, cells: Cells, roles: Roles, data: DataSettings) -> Declared:
@@ -109,10 +132,8 @@ def _declared(name: str, cells: Cells, roles: Roles, data: DataSettings) -> Decl
 def _problem(
     cells: Cells, name: str, learned: Learned, column: pd.Series, roles: Roles
 ) -> str | None:
-    if name in cells.repeated:
-        return f"{cells.path}: two columns are named {cells.repeated[name]!r}. Rename one."
-    if learned.problem or learned.column.kind != "number":
-        return learned.problem
+    if (problem := cells.problem(name) or learned.problem) or learned.column.kind != "number":
+        return problem
     values = column.to_numpy()
     if max(-np.fmin.reduce(values), np.fmax.reduce(values)) > MAX_MAGNITUDE:
         return (

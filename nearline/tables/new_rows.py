@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nearline.errors import NearlineError
+from nearline.errors import NearlineError, listing
 from nearline.limits import MAX_MAGNITUDE
 from nearline.names import Names, fold_name
 from nearline.settings.options import check_options
 from nearline.settings.params import ReadSettings
-from nearline.tables.bridge import read_cells
+from nearline.tables.aside import set_aside_headings
 from nearline.tables.cells import Cells, Request
+from nearline.tables.formats.read import read_cells
 from nearline.tables.schema import Applied, Column, Schema, Source
 from nearline.tables.values.dates import date_texts, depends_on_order, shown_day_first
 from nearline.tables.values.decimals import EITHER
@@ -32,7 +33,7 @@ class Rows:
 def read_rows(path: Path, schema: Schema, options: dict[str, Any], wanted: list[str]) -> Rows:
     """`options` are reading settings that override the schema. `wanted` columns must be there."""
     source = schema.source or Source()
-    inherited = {"columns": source.columns, "encoding": source.encoding}
+    inherited: dict[str, Any] = {"columns": source.columns, "encoding": source.encoding}
     settings = ReadSettings(**inherited | check_options(ReadSettings, options, "data."))
     bare = {fold_name(name) for name, column in schema.columns.items() if not column.unit}
     cells = read_cells(
@@ -44,6 +45,7 @@ def read_rows(path: Path, schema: Schema, options: dict[str, Any], wanted: list[
             as_stored=lambda name: source.reads_as_stored and fold_name(name) in bare,
         ),
     )
+    set_aside_headings(cells)
     names = _file_names(cells, schema, wanted)
     missing = settings.missing_codes(Names(cells.table.columns))
     columns = {
@@ -55,7 +57,11 @@ def read_rows(path: Path, schema: Schema, options: dict[str, Any], wanted: list[
     for name in wanted:
         _refuse_open_custom(cells, names[name], columns[name], applied.unreadable.get(name))
     _mark_huge(applied)
-    notes = [*cells.notes, *(applied.notes[name] for name in wanted if name in applied.notes)]
+    notes = [
+        *cells.notes,
+        *(f"Skipped line {listing(lines)}: {why}." for why, lines in cells.set_aside.items()),
+        *(applied.notes[name] for name in wanted if name in applied.notes),
+    ]
     return Rows(cells.table, applied, names, notes)
 
 
@@ -63,11 +69,9 @@ def _file_names(cells: Cells, schema: Schema, wanted: list[str]) -> dict[str, st
     present = Names(cells.table.columns)
     names = {name: present.require(name, "predict", cells.path) for name in wanted}
     for own in names.values():
-        if own in cells.repeated:
-            raise NearlineError(
-                f"{cells.path}: two columns are named {cells.repeated[own]!r}. Rename one."
-            )
-    return {name: own for name in schema.columns if (own := present.find(name))}
+        if problem := cells.problem(own):
+            raise NearlineError(problem)
+    return {name: found for name in schema.columns if (found := present.find(name))}
 
 
 def _for_file(column: Column, cells: Cells, settings: ReadSettings, missing: list[str]) -> Column:

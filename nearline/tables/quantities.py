@@ -8,7 +8,7 @@ from nearline.arrays import Array
 from nearline.tables.cells import Cells
 from nearline.tables.schema import DURATION
 from nearline.tables.values.decimals import PATTERNS, choices_or_decimals, thousands_or_decimals
-from nearline.tables.values.numbers import DURATIONS, number_texts, parse_numbers
+from nearline.tables.values.numbers import DURATIONS, EXACT_DIGITS, number_texts, parse_numbers
 from nearline.tables.values.texts import FEW, Spellings, Texts, matches
 from nearline.tables.values.units import Unit, has_unit, shared_unit, without_unit
 
@@ -103,7 +103,7 @@ def _why_labels(spellings: Spellings, unit: Unit | None, is_typed: bool) -> str 
     texts = spellings.texts
     if (spellings.filled & matches(texts, r"^0\d+$")).any():
         return "since some have leading zeros"
-    if spellings.most_are(matches(texts, r"^-?\d{16,}$")):
+    if spellings.most_are(matches(texts, rf"^-?\d{{{EXACT_DIGITS + 1},}}(\.\d+)?$")):
         return "since they have more digits than a number keeps"
     if unit and not unit.is_well_known and (spellings.are_few or _is_prefix(unit, spellings)):
         return "since its whole numbers all carry the same letters"

@@ -9,7 +9,7 @@ from nearline.arrays import Array
 from nearline.errors import NearlineError
 from nearline.limits import MAX_LEVELS, require_few_levels
 from nearline.tables.cells import UNNAMED
-from nearline.tables.roles import Roles as Roles
+from nearline.tables.roles import Roles
 from nearline.tables.schema import BLANK
 from nearline.tables.values.texts import FEW
 

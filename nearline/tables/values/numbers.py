@@ -10,6 +10,7 @@ from nearline.tables.values.decimals import PATTERNS, THOUSANDS
 from nearline.tables.values.texts import Spellings, Texts, matches, replaced
 from nearline.tables.values.units import CURRENCY, SCALES, has_unit, without_unit
 
+EXACT_DIGITS = 15  # a double keeps any number of this many digits
 DURATIONS = (
     r"^(?P<minus>-?)(?:(?P<days>\d+) days?,? \+?)?"
     r"(?:(?P<hours>\d+):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))?"

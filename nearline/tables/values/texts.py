@@ -35,9 +35,12 @@ class Spellings:
         if cells.dtype == object:
             cells = pd.Series([spell(cell, mark) for cell in cells], dtype="str")
         codes, values = pd.factorize(cells, use_na_sentinel=False)
-        texts = values if is_text(cells) else [spell(value, mark) for value in values.tolist()]
-        raw = pa.chunked_array([pa.array(texts, pa.large_string(), from_pandas=True)])
-        return cls(codes, pc.fill_null(raw.combine_chunks(), ""), missing)
+        if not is_text(cells):
+            values = pd.Index([spell(value, mark) for value in values.tolist()], "str")
+        raw = pa.array(values.array).cast(pa.large_string()).fill_null("")
+        return cls(
+            codes, raw.combine_chunks() if isinstance(raw, pa.ChunkedArray) else raw, missing
+        )
 
     @cached_property
     def texts(self) -> Texts:

@@ -25,7 +25,7 @@ def check_everything(text):
         ("split: {folds: true}", "split.folds is true"),
         ("split: [1]", r"split is \[1\]; expected a mapping"),
         ("split: {seed: 1, seed: 2}", "duplicate key"),
-        ("clean: {missing: mean}", "clean.missing is 'mean'; expected auto, drop or median"),
+        ("clean: {missing: mean}", "clean.missing is 'mean'; expected auto, drop, median or"),
         ("data: {}", "data.path is not set"),
         ("data: {path: a, features: x}", "data.features is 'x'; expected a list"),
         ("models: {}", "models is empty"),
@@ -67,7 +67,10 @@ def test_params_and_the_manual_list_every_setting():
         model_class("knn", ""): raw["models"]["knn"],
     }
     for schema, section in sections.items():
-        assert {field.name for field in fields(schema)} == set(section) - {"kind"}
+        assert {field.name for field in fields(schema)} - {"task"} == set(section) - {
+            "kind",
+            "task",
+        }
     manual = (ROOT / "docs/settings.md").read_text("utf-8")
     for schema in (*sections, *(model_class(kind, "") for kind in KINDS)):
         assert [field.name for field in fields(schema) if f"`{field.name}`" not in manual] == []

@@ -1,0 +1,1 @@
+"""From a file to its cells. `read.FORMATS` lists the formats."""

@@ -1,0 +1,153 @@
+"""CSV, TSV and whitespace-separated text."""
+
+import codecs
+import io
+import re
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from nearline.arrays import Array
+from nearline.errors import NearlineError
+from nearline.tables.cells import SAMPLE_ROWS, Cells, Request
+from nearline.tables.formats.dialect import TextFile, find_encoding, open_text
+from nearline.tables.formats.layout import Layout, find_layout
+from nearline.tables.formats.rows import collect, laid_out
+from nearline.tables.plain import are_measurements, plain_mark
+from nearline.tables.values.decimals import is_number
+from nearline.tables.values.missing import MISSING_WORDS
+from nearline.tables.values.texts import is_text, matches
+
+
+def read_delimited(path: Path, request: Request) -> Cells:
+    try:
+        encoding = codecs.lookup(request.settings.encoding or find_encoding(path)).name
+        cells = _read(open_text(path, encoding, request), request)
+    except (UnicodeError, LookupError) as error:
+        raise NearlineError(
+            f"it cannot be read as text ({error}). Save it as CSV in UTF-8, "
+            "or set data.encoding, for example to cp1252 or cp932."
+        ) from None
+    if encoding == "cp1252" and not request.settings.encoding:
+        cells.notes.append("Read as Windows-1252. If letters look wrong, set data.encoding.")
+    return cells
+
+
+def _read(file: TextFile, request: Request) -> Cells:
+    head = list(islice(file.lines(), SAMPLE_ROWS))
+    quoted = {number for number, line in enumerate(head, 1) if line.startswith('"')}
+    layout = find_layout(list(islice(file.rows(), SAMPLE_ROWS)), request, quoted)
+    # Arrow takes a quote after a space for part of the text.
+    padded_quote = re.compile(rf'(^|{re.escape(file.separator)}) +"')
+    is_padded = any(padded_quote.search(line) for line in head if '"' in line)
+    cells = None if is_padded else _read_regular(file, layout, request)
+    cells = cells or collect(file.rows(), layout)
+    _refuse_open_quotes(cells, layout, file.separator)
+    return cells
+
+
+def _read_regular(file: TextFile, layout: Layout, request: Request) -> Cells | None:
+    """Arrow's parallel reader, for a file whose rows are all alike. None for any other."""
+    width = len(layout.names)
+    measured = [
+        position
+        for position, name in enumerate(layout.names)
+        if not request.keeps_text(name)
+        and are_measurements(
+            {row.cells[position] for row in layout.body if position < len(row.cells)},
+            plain_mark(layout.marks),
+        )
+    ]
+    try:
+        columns = _read_columns(file, layout, measured)
+    except pa.ArrowInvalid as error:
+        if "conversion error" not in str(error):
+            return None
+        try:  # a word among the numbers, far down
+            columns = _read_columns(file, layout, measured=[])
+        except pa.ArrowInvalid:
+            return None
+    if any(matches(extra, r"\S").any() for extra in columns[width:]):
+        return None
+    del columns[width:]
+    spans = np.ones(len(columns[0]), np.int64)
+    for position in range(width):
+        if columns[position].type == pa.string():
+            spans += np.asarray(pc.count_substring(columns[position], "\n"))
+    cells = laid_out(layout, columns, layout.body[0].line + np.cumsum(spans) - spans)
+    if (empty := _empty_rows(cells, file)).any():
+        cells.keep(~empty)
+    return cells
+
+
+def _read_columns(file: TextFile, layout: Layout, measured: list[int]) -> list[pa.ChunkedArray]:
+    """Doubles at the `measured` positions, and text at the others."""
+    source, encoding = str(file.path), file.encoding
+    if not file.is_plain:
+        text = io.BytesIO()
+        text.writelines(map(str.encode, file.lines()))
+        source, encoding = pa.py_buffer(text.getbuffer()), "utf-8"
+    width = max(len(layout.names), len(layout.body[0].cells))
+    types = dict.fromkeys(map(str, range(width)), pa.string())
+    types |= dict.fromkeys(map(str, measured), pa.float64())
+    with pa.input_stream(source, compression=None) as stream:
+        table = pyarrow.csv.read_csv(
+            stream,
+            pyarrow.csv.ReadOptions(
+                skip_rows=layout.body[0].line - 1,
+                column_names=list(types),
+                encoding=encoding,
+                block_size=2**22,
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=file.separator, newlines_in_values=True, ignore_empty_lines=False
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=types,
+                null_values=MISSING_WORDS,
+                decimal_point=plain_mark(layout.marks),
+            ),
+        )
+    return list(table.columns)
+
+
+def _empty_rows(cells: Cells, file: TextFile) -> Array:
+    empty = np.ones(len(cells.table), bool)
+    for _, column in cells.table.items():
+        empty &= matches(pa.array(column), r"^[\s\pZ]*$") if is_text(column) else column.isna()
+        if not empty.any():
+            return empty
+    if cells.table.shape[1] == 1:  # there, an empty line among the others is a missing value
+        return empty & np.logical_and.accumulate(empty[::-1])[::-1]
+    # Arrow reads a row of NA like an empty one, so the text decides.
+    suspects, blank = set(cells.table.index[empty]), f'{file.separator}" \t\r\n\xa0'
+    lines = enumerate(islice(file.lines(), max(suspects)), 1)
+    found = [number for number, line in lines if number in suspects and not line.strip(blank)]
+    return np.asarray(cells.table.index.isin(found))
+
+
+def _refuse_open_quotes(cells: Cells, layout: Layout, separator: str) -> None:
+    """A quote that is never closed swallows the following rows into one cell."""
+    steps = np.diff(cells.table.index, append=np.inf)
+    long_rows = cells.table[steps > 1].select_dtypes("str")
+    spanning = [
+        (line, name, cell)
+        for name, column in long_rows.items()
+        for line, cell in column[matches(pa.array(column), "\n")].items()
+    ]
+    if not spanning or cells.table.shape[1] == 1:
+        return
+    shapes = {tuple(map(is_number, row.cells)) for row in layout.body}
+    # Prose can have as many commas as a row, but rarely numbers in the same places.
+    needed = 1 if any(map(any, shapes)) else 3
+    for line, name, cell in spanning:
+        inner = (text.split(separator) for text in cell.splitlines()[1:SAMPLE_ROWS])
+        if sum(tuple(map(is_number, texts)) in shapes for texts in inner) >= needed:
+            raise NearlineError(
+                f"line {line} opens a quote in column {name!r} that runs over the following rows. "
+                'Close or remove it. Inside quotes, write a quote as "", not with a backslash.'
+            )

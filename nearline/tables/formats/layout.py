@@ -1,0 +1,183 @@
+"""Finding the table in a file's first rows: the titles above it, its header and its columns."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from statistics import median_low
+from typing import NamedTuple
+
+from nearline.errors import NearlineError, suggestion
+from nearline.limits import MAX_COLUMNS, require_within
+from nearline.names import fold_name, iris_hint
+from nearline.tables.cells import SAMPLE_ROWS, Request
+from nearline.tables.values.decimals import is_number, shown_marks
+from nearline.tables.values.missing import MISSING_WORDS
+from nearline.tables.values.texts import tidy
+
+MAX_TITLE_ROWS = 50
+_RULE = r"\s*(:?-{3}[-+: ]*)?"  # what SQL clients and Markdown draw under the header
+
+
+class Row(NamedTuple):
+    line: int  # where it starts, from 1
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+    @property
+    def extent(self) -> int:
+        """The number of cells up to the last that is filled."""
+        return max(position for position, cell in enumerate(self.cells, 1) if cell.strip())
+
+    @property
+    def has_number(self) -> bool:
+        return any(map(is_number, self.cells))
+
+    @property
+    def starts_with_hash(self) -> bool:
+        return self.cells[0].lstrip().startswith("#")
+
+    def names_found(self, wanted: Sequence[str]) -> int:
+        return len({fold_name(tidy(cell)) for cell in self.cells} & set(map(fold_name, wanted)))
+
+    def recurs(self, position: int, below: list["Row"]) -> bool:
+        """Whether a cell is also found further down its column, as a name is not."""
+        cell = self.cells[position]
+        return bool(cell.strip()) and any(
+            row.cells[position : position + 1] == [cell] for row in below
+        )
+
+
+@dataclass
+class Layout:
+    names: list[str]  # empty for a column without one
+    body: list[Row]  # the first rows of data
+    title_rows: int
+    marks: set[str]  # the decimal mark that the settings give, or else those that `body` shows
+    padded_width: int  # the header's cells, with the empty ones at its end
+    header_line: int  # 0 if there is no header
+
+
+def find_layout(rows: list[Row], request: Request, quoted: Container[int] = ()) -> Layout:
+    """`quoted` are the lines that start with a quote."""
+    if not rows:
+        raise NearlineError("the file is empty. Save the table again.")
+    require_within(rows[-1].extent, MAX_COLUMNS, "columns", "Keep only those that you need.")
+    settings, wanted = request.settings, request.wanted
+    start = _likeliest_header(rows, wanted)
+    header, body = rows[start], rows[start + 1 :]
+    if settings.columns and not _names_columns(header, body, wanted):
+        start, names = _without_header(rows, settings.columns, wanted)
+        body, padded_width, header_line = rows[start:], len(names), 0
+    else:
+        if body and all(re.fullmatch(_RULE, cell) for cell in body[0].cells):
+            del body[0]
+        names = _header_names(header, body, wanted)
+        padded_width, header_line = len(header.cells), header.line
+        if _lacks_name_for_row_names(header, body, quoted):
+            names.insert(0, "")
+    if not body:
+        raise NearlineError("the file has a header but no rows. Save the table again.")
+    columns = islice(zip_longest(*(row.cells for row in body), fillvalue=""), SAMPLE_ROWS)
+    marks = shown_marks(columns) if settings.decimal == "auto" else {str(settings.decimal)}
+    return Layout(names, body, start, marks, padded_width, header_line)
+
+
+def _likeliest_header(rows: list[Row], wanted: Sequence[str]) -> int:
+    typical = median_low(row.filled for row in rows[len(rows) // 2 :])
+    top = rows[: MAX_TITLE_ROWS + 2]
+    is_data = [row.filled >= typical and row.has_number and not row.starts_with_hash for row in top]
+    # The header is not below the first of three rows in a row that look like data.
+    last = next((at for at in range(len(top) - 2) if all(is_data[at : at + 3])), len(top) - 1)
+
+    def likelihood(at: int) -> tuple[bool, int, int, bool]:
+        row = top[at]
+        is_indexed = not row.cells[0].strip()  # as pandas leaves the first name empty
+        is_full = 2 * row.filled > (typical - 1 if is_indexed else typical)
+        return is_full, row.names_found(wanted), min(row.filled, typical), not row.starts_with_hash
+
+    return max(range(last + 1), key=likelihood)
+
+
+def _names_columns(row: Row, below: list[Row], wanted: Sequence[str]) -> bool:
+    """A wanted name counts unless it recurs in its column, like the answer y under a target y."""
+    names = set(map(fold_name, wanted))
+    return any(
+        fold_name(tidy(cell)) in names and not row.recurs(position, below)
+        for position, cell in enumerate(row.cells)
+    )
+
+
+def _header_names(header: Row, body: list[Row], wanted: Sequence[str]) -> list[str]:
+    names = [tidy(cell) for cell in header.cells[: header.extent]]
+    if names[0] == "#" and body and len(body[0].cells) == len(names) - 1:
+        del names[0]  # NumPy writes the header as a comment
+    names[0] = names[0].removeprefix("# ")
+    if wanted and not Row(header.line, names).names_found(wanted):
+        has_number = any(is_number(word) for name in names for word in name.split())
+        if has_number or any(header.recurs(at, body) for at in range(header.extent)):
+            raise NearlineError(
+                f"line {header.line} has no column {wanted[0]!r}, and could be a row of data. If "
+                "the file has no header, name its columns in data.columns. Otherwise correct the "
+                f"name, or set data.separator. {suggestion(wanted[0], names)}"
+            )
+    return names
+
+
+def _lacks_name_for_row_names(header: Row, body: list[Row], quoted: Container[int]) -> bool:
+    """As R's write.table does. Without its marks, the unnamed column could as well be the last."""
+    first = [row.cells[0].strip() for row in body]
+    numbered = all(map(str.isdecimal, first)) and sorted(first, key=int) == first and len(body) > 2
+    return (
+        (numbered or all(row.line in quoted for row in (header, *body[:3])))
+        and len(set(first)) == len(first)
+        and all(len(row.cells) == len(header.cells) + 1 for row in body)
+        and any(row.cells[-1].strip() for row in body)
+    )
+
+
+def _without_header(
+    rows: list[Row], names: list[str], wanted: Sequence[str]
+) -> tuple[int, list[str]]:
+    """Where the data starts, for a file whose names are in data.columns."""
+    width = Counter(row.extent for row in rows).most_common(1)[0][0]
+    if not width <= len(names) <= median_low(len(row.cells) for row in rows):
+        if width != len(wanted) or width >= len(names):
+            raise NearlineError(
+                f"data.columns has {len(names)} names, but the file has {width} columns. "
+                f"Correct it, or set it to null if the file has a header.{iris_hint(names)}"
+            )
+        names = [name for name in names if tidy(name) in wanted]  # new rows, without the target
+    starts = (at for at, row in enumerate(rows) if not _is_title(row, rows[at + 1 :], width))
+    start = next(starts, 0)
+    if _is_header(rows[start], rows[start + 1 :], width):
+        raise NearlineError(
+            f"data.columns names the columns, but line {rows[start].line} of the file is a header. "
+            "Set data.columns to null and use the file's own names, or list that line in "
+            f"data.skip_lines.{iris_hint(names)}"
+        )
+    return start, [tidy(name) for name in names]
+
+
+def _is_title(row: Row, below: list[Row], width: int) -> bool:
+    """Only a line that cannot be a row of data counts as one."""
+    first = row.cells[0].strip()
+    if not first or is_number(first) or row.filled > min(2, width - 1):
+        return False
+    return len(row.cells) < width or not (row.has_number or row.recurs(0, below))
+
+
+def _is_header(row: Row, below: list[Row], width: int) -> bool:
+    if not below:
+        return False
+    words = [cell for cell in row.cells if cell.strip() not in MISSING_WORDS]
+    if len(words) == width and not row.has_number:
+        return all(other.has_number for other in below)
+    stem = row.cells[0].rstrip("01")
+    first = 1 if stem else 0  # as in V1, V2, V3 and 0, 1, 2
+    counts_up = width > 2 and row.cells == [f"{stem}{first + at}" for at in range(width)]
+    return counts_up and not all(cell.isdigit() for other in below for cell in other.cells)

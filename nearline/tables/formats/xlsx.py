@@ -1,0 +1,106 @@
+"""What calamine does not tell about an xlsx file: its size, percentages and unsaved formulas."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from xml.etree.ElementTree import Element, fromstring, iterparse
+
+from nearline.limits import MAX_UNPACKED_BYTES, require_small_sheet, require_within
+
+Place = tuple[int, int]  # row and column, from 0
+_BUILT_IN_PERCENTAGES = {"9", "10"}
+_LITERALS = r'"[^"]*"|[\\_*].'  # in a number format, a % among these scales nothing
+
+
+@dataclass
+class HiddenFacts:
+    percentages: list[Place] = field(default_factory=list)
+    uncached: list[Place] = field(default_factory=list)  # formulas that were never computed
+
+
+def require_small_parts(path: Path) -> None:
+    """Calamine holds every cell up to the farthest one in memory."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        require_within(unpacked, MAX_UNPACKED_BYTES, "bytes when unpacked", "Save it as CSV.")
+        for name in filter(re.compile(r"xl/worksheets/[^/]*$").match, archive.namelist()):
+            with archive.open(name) as sheet:
+                corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
+            if corner:
+                require_small_sheet(_column_number(corner[1].decode()) * int(corner[2]))
+
+
+def hidden_facts(path: Path, sheet: str) -> HiddenFacts:
+    """None are found in a workbook of another format."""
+    facts = HiddenFacts()
+    if not zipfile.is_zipfile(path):
+        return facts
+    with zipfile.ZipFile(path) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            return facts
+        workbook = fromstring(archive.read("xl/workbook.xml"))
+        part, styles = _part_of(archive, workbook, sheet), _percentage_styles(archive)
+        if not styles and not re.search(rb"[<:]f[ >/]", archive.read(part)):
+            return facts
+        formulas: dict[Place, str | None] = {}
+        for place, cell in _cells(archive, part):
+            value = cell.findtext("{*}v")
+            if value and cell.get("s", "0") in styles:
+                facts.percentages.append(place)
+            # A formula that gives empty text has the type "str".
+            if cell.find("{*}f") is not None and (
+                value or cell.get("t") not in ("str", "inlineStr")
+            ):
+                formulas[place] = value
+    # XlsxWriter stores 0 for every formula, and asks whoever opens the file to compute them.
+    is_stale = workbook.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
+    are_zeros = is_stale and set(formulas.values()) == {"0"}
+    facts.uncached = [place for place, value in formulas.items() if are_zeros or not value]
+    return facts
+
+
+def _part_of(archive: zipfile.ZipFile, workbook: Element, sheet: str) -> str:
+    entry = next(one for one in workbook.iterfind(".//{*}sheet") if one.get("name") == sheet)
+    link = next(value for key, value in entry.items() if key.endswith("}id"))
+    links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = next(one.attrib["Target"] for one in links if one.get("Id") == link)
+    return target[1:] if target.startswith("/") else f"xl/{target}"
+
+
+def _percentage_styles(archive: zipfile.ZipFile) -> set[str]:
+    if "xl/styles.xml" not in archive.namelist():
+        return set()
+    styles = fromstring(archive.read("xl/styles.xml"))
+    formats = _BUILT_IN_PERCENTAGES | {
+        one.get("numFmtId")
+        for one in styles.iterfind("{*}numFmts/{*}numFmt")
+        if "%" in re.sub(_LITERALS, "", one.get("formatCode", ""))
+    }
+    used = enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
+    return {str(position) for position, style in used if style.get("numFmtId") in formats}
+
+
+def _cells(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[Place, Element]]:
+    """A row or cell without a reference follows the one before."""
+    line = 0
+    with archive.open(part) as file:
+        for _, row in iterparse(file):
+            if not row.tag.endswith("}row"):
+                continue
+            line, column = int(row.get("r", line + 1)), 0
+            for cell in row:
+                column = _column_number(cell.get("r", "").rstrip("0123456789")) or column + 1
+                yield (line - 1, column - 1), cell
+            row.clear()
+
+
+def _column_number(letters: str) -> int:
+    """1 for A, and 27 for AA."""
+    number = 0
+    for letter in letters:
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number

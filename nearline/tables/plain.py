@@ -1,0 +1,78 @@
+"""A shortcut for columns of plain numbers, about which `quantities` could have no doubt."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nearline.arrays import Array
+from nearline.tables.cells import SAMPLE_ROWS, Cells, Request
+from nearline.tables.values.decimals import EITHER
+from nearline.tables.values.missing import MISSING_WORDS
+from nearline.tables.values.numbers import EXACT_DIGITS
+from nearline.tables.values.texts import FEW, Texts, is_text
+
+_MISSING = frozenset(MISSING_WORDS)
+_MISSING_TEXTS = pa.array(MISSING_WORDS, pa.large_string())
+
+
+def plain_mark(shown: set[str]) -> str:
+    return "," if shown == {","} else "."
+
+
+def are_measurements(sample: set[str], mark: str) -> bool:
+    """Whether a column starts with many fractions, which no later number can make labels."""
+    return len(sample) > FEW and _are_fractions(sample - _MISSING, mark)
+
+
+def _are_fractions(cells: Collection[str], mark: str) -> bool:
+    """Not if all could be thousands, like 1.234, or versions, like 3.10 beside 3.9."""
+    plain = re.compile(rf" *[+-]?(\d{{0,{EXACT_DIGITS}}})([{mark}]\d*)?([eE][+-]?\d+)? *")
+    if not all(map(plain.fullmatch, cells)):
+        return False
+    marked = [cell.strip() for cell in cells if mark in cell]
+    fractions = {cell.partition(mark)[2] for cell in marked}
+    if fractions & {"10", "20", "30"} and {len(one) for one in fractions} == {1, 2}:
+        return False
+    return not all(re.match(EITHER, cell) for cell in marked)
+
+
+def convert_plain_numbers(cells: Cells, request: Request) -> None:
+    def converted(name: str, column: pd.Series) -> Array | None:
+        if not is_text(column) or request.keeps_text(name):
+            return None
+        return _plain_numbers(pa.array(column), plain_mark(cells.marks))
+
+    cells.convert(converted)
+
+
+def _plain_numbers(texts: Texts, mark: str) -> Array | None:
+    first = set(texts[:SAMPLE_ROWS].to_pylist()) - _MISSING
+    if not all(re.fullmatch(r"[-+\d.,eE ]+", cell) for cell in first):
+        return None
+    texts = pc.if_else(pc.is_in(texts, _MISSING_TEXTS), None, pc.ascii_trim_whitespace(texts))
+    with suppress(pa.ArrowInvalid):
+        if _are_short_integers(texts):
+            return np.asarray(texts.cast(pa.float64()))
+        # A few values may be joined by telling ones far down.
+        sample = first if len(first) > FEW else pc.unique(texts).drop_null().to_pylist()
+        is_foreign = mark == "," and pc.any(pc.match_substring(texts, ".")).as_py()
+        if _are_fractions(sample, mark) and not is_foreign:
+            return np.asarray(pc.replace_substring(texts, mark, ".").cast(pa.float64()))
+    return None
+
+
+def _are_short_integers(texts: Texts) -> bool:
+    """Without leading zeros, which codes have."""
+    digits = pc.ascii_ltrim(texts, "-")
+    lengths = pc.binary_length(digits)
+    is_padded = pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, 1))
+    return bool(
+        pc.all(pc.ascii_is_decimal(digits), min_count=0).as_py()
+        and (pc.max(lengths).as_py() or 0) <= EXACT_DIGITS
+        and not pc.any(is_padded).as_py()
+    )
