@@ -1,0 +1,51 @@
+"""Fitting a hybrid: the curves, then a distance, the landmarks and the nearest rows."""
+
+
+from nearline.arrays import Array
+from nearline.maths.hybrid.axes import candidate_axes
+from nearline.maths.hybrid.basis import Basis
+from nearline.maths.hybrid.curves import fit_curves
+from nearline.maths.hybrid.design import Design
+from nearline.maths.hybrid.distance import learn_likeness
+from nearline.maths.hybrid.fits import ClassFit, Fit, NumberFit
+from nearline.maths.hybrid.landmarks import Landmarks
+from nearline.maths.hybrid.leftovers import MAX_POINTS, Leftovers
+from nearline.maths.hybrid.model import Blend, Correction
+from nearline.maths.hybrid.rows import SAMPLE, Rows
+
+MIN_SIGNAL = 0.0
+
+
+def learn(rows: Rows) -> Blend:
+    basis = Basis.learn(rows.matrix, rows.matrix.block(SAMPLE))
+    design = Design(rows.matrix, basis.expand)
+    targets, centre, scale = rows.targets, 0.0, 1.0
+    fit: Fit
+    if rows.has_classes:
+        fit = ClassFit(design, targets[:, 1:] if targets.shape[1] == 2 else targets)
+    else:
+        centre, scale = float(targets.mean()), float(targets.std()) or 1.0
+        fit = NumberFit(design, (targets - centre) / scale)
+    penalty = fit_curves(fit, basis, rows)
+    mean_effects = basis.sum_by_feature(design.means()[:, None] * fit.coefficients)
+    correction = _correction(fit, basis, penalty, rows)
+    return Blend(basis, fit.coefficients, mean_effects, correction, rows.has_classes, centre, scale)
+
+
+def _correction(curves: Fit, basis: Basis, penalty: Array, rows: Rows) -> Correction | None:
+    sample = basis.expand(rows.matrix.block(SAMPLE))
+    residuals, weights = curves.residuals(SAMPLE)
+    axes, families = candidate_axes(basis, sample, curves.coefficients)
+    points = sample.times(axes)
+    clusters = [one[SAMPLE] for one in rows.clusters]
+    stretch, signal = learn_likeness(points, families, residuals, weights, clusters)
+    if signal * weights.mean() < MIN_SIGNAL:
+        return None
+
+    landmarks = Landmarks.choose(axes * stretch, points * stretch, residuals)
+    fit = landmarks.fit(curves, basis, penalty, signal, rows)
+
+    kept = slice(0, MAX_POINTS)
+    points = curves.design.times(landmarks.axes, kept)
+    leftovers = Leftovers.learn(points, *fit.residuals(kept), rows.splits)
+    return Correction(landmarks, fit.coefficients, leftovers)
