@@ -27,9 +27,11 @@ def predict(index: Index, job: Job, weights: Weights) -> tuple[Array, Array]:
 
 
 def squared_errors(index: Index, job: Job, weights: Weights) -> Array:
-    """Their sum over the job's queries, for each k from 1 to the job's."""
-    blocks = in_blocks(partial(_error_block, weights), index, job)
-    return np.asarray(np.sum([errors for _, errors in blocks], axis=0))
+    """Queries x every k from 1 to the job's."""
+    squares = np.empty((len(job.queries), job.k))
+    for rows, result in in_blocks(partial(_error_block, weights), index, job):
+        squares[rows] = result
+    return squares
 
 
 def _predict_block(weights: Weights, index: Index, job: Job) -> tuple[Array, Array]:
@@ -44,11 +46,11 @@ def _predict_block(weights: Weights, index: Index, job: Job) -> tuple[Array, Arr
 
 def _error_block(weights: Weights, index: Index, job: Job) -> Array:
     assert job.targets is not None
-    total = np.zeros(job.k)
+    squares = np.empty((len(job.queries), job.k))
     for rows, near in neighbourhoods(index, job):
         errors = _averages(near, np.arange(1, job.k + 1), weights) - job.targets[rows, None]
-        total += np.einsum("ijk,ijk->j", errors, errors)
-    return total
+        squares[rows] = np.einsum("ijk,ijk->ij", errors, errors)
+    return squares
 
 
 def _leading_classes(near: Neighbourhood, shares: Array) -> Array:

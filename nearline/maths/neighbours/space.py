@@ -1,5 +1,6 @@
 """Centring and standardising a matrix's numbers, as learned on the training rows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,10 +28,9 @@ class Space:
         # A median is a data value, so subtracting it keeps a grid with a large offset exact.
         centre = sample[len(sample) // 2] * measured
         spread = np.zeros(len(centre))
-        for columns in row_blocks(len(centre), max(1, CACHED_CELLS // len(numbers))):
-            # NumPy sums pairwise, and so accurately, only along contiguous memory.
-            centred = np.subtract(numbers.T[columns], centre[columns, None], order="C")
-            spread[columns] = centred.std(axis=1)
+        for span, columns in column_blocks(numbers):
+            columns -= centre[span, None]
+            spread[span] = columns.std(axis=1)
         varies = measured & (spread > 2 * EPSILON * np.abs(centre))
         scale = np.where(varies & standardise, spread, 1.0)
         offset = np.sum(np.abs(centre / scale)[varies] ** POWER[metric]) ** (1 / POWER[metric])
@@ -43,3 +43,9 @@ class Space:
         for column, category in zip(codes.T, matrix.categories, strict=True):
             column[:] = category.codes
         return Points(numbers, codes)
+
+
+def column_blocks(table: Array) -> Iterator[tuple[slice, Array]]:
+    """Copies of a few columns at a time, as rows: only along those does NumPy sum accurately."""
+    for span in row_blocks(table.shape[1], max(1, CACHED_CELLS // len(table))):
+        yield span, np.array(table.T[span], np.float64, order="C")

@@ -77,7 +77,7 @@ def test_a_sample_of_a_large_table_chooses_a_k_nearly_as_good(rng, queries, nois
     rmse = np.mean((means - y[:, None]) ** 2, axis=0) ** 0.5
     assert queries == [tuning.SAMPLE_ROWS]
     assert rmse[model.k_ - 1] < 1.02 * rmse.min()
-    assert_allclose(model.fitted_.state.tuning.rmse, rmse, rtol=0.4)  # the errors are skewed
+    assert_allclose(model.fitted_.state.tuning.rmse, rmse, rtol=0.1)
 
 
 @pytest.mark.parametrize("dependence", [None, "groups", "times"])
