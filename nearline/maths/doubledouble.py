@@ -1,5 +1,6 @@
 """Arithmetic with about 32 digits: each number is the unevaluated sum of two doubles."""
 
+from collections.abc import Callable
 from functools import reduce
 from typing import NamedTuple
 
@@ -62,6 +63,21 @@ def power_of_two_above(magnitudes: Array) -> Array:
     return np.ldexp(1.0, np.frexp(magnitudes)[1])
 
 
+def _rounded(values: Array, bits: int) -> Array:
+    """Values below 1, to a multiple of 2**-bits: a sum with this constant has no finer bits."""
+    rounder = 1.5 * 2.0 ** (52 - bits)
+    rounded = values + rounder
+    rounded -= rounder
+    return rounded
+
+
+def exact_sums(sums: Callable[[Array], Array], values: DoubleDouble) -> DoubleDouble:
+    """Apply `sums`, which adds up rows, to leading bits that add exactly, and to the rest."""
+    scale = power_of_two_above(np.abs(values.high).max(axis=0))
+    leading = _rounded(values.high / scale, 2 * SLICE_BITS) * scale
+    return exact_sum(sums(leading), sums((values.high - leading) + values.low))
+
+
 class SlicedMatrix:
     """A matrix cut into slices of few bits, whose products BLAS computes without rounding.
 
@@ -75,10 +91,7 @@ class SlicedMatrix:
         np.divide(matrix.high, self._scale, out=rest)
         self._count, self._slices = count, []
         for level in range(1, count + 1):
-            # Adding and removing this constant rounds to a multiple of 2**(-bits * level).
-            rounder = 1.5 * 2.0 ** (52 - SLICE_BITS * level)
-            piece = rest + rounder
-            piece -= rounder
+            piece = _rounded(rest, SLICE_BITS * level)
             rest -= piece
             self._slices.append(piece)
         rest += matrix.low / self._scale

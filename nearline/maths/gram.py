@@ -34,7 +34,7 @@ def total(work: Callable[[slice], T], blocks: list[slice], combine: Callable[[T,
 
 
 def gram(matrix: Matrix, weights: Array | None = None) -> Array:
-    """X'WX, for row weights of 0 or more. No level may be unseen."""
+    """X'WX, for row weights W. No level may be unseen."""
     return gram_of_blocks(lambda rows: matrix.block(rows).compact(), matrix, weights)
 
 

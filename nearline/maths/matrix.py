@@ -28,7 +28,7 @@ class Category:
     def span(self) -> slice:
         return slice(self.start, self.start + self.width)
 
-    @property
+    @cached_property
     def levels_with_columns(self) -> Array:
         every = np.arange(len(self.shares))
         return every if self.reference is None else np.delete(every, self.reference)
@@ -44,12 +44,21 @@ class Category:
         """A row for each level from one for each column. UNSEEN finds the last row, their mix."""
         table = np.zeros((len(self.shares) + 1, *by_column.shape[1:]))
         table[self.levels_with_columns] = by_column
-        table[UNSEEN] = self.shares @ table[:UNSEEN]
+        table[UNSEEN] = np.tensordot(self.shares, table[:UNSEEN], 1)
         return table
 
     def sums(self, values: Array | None) -> Array:
         """The sum of `values` in each column's rows, or their count. No level may be unseen."""
         return np.bincount(self.codes, values, len(self.shares))[self.levels_with_columns]
+
+    def column_sums(self, values: Array) -> Array:
+        """The same for each column of rows x k values."""
+        level = replace(self, codes=self.codes.astype(np.intp, copy=False))  # once, not k times
+        return (
+            np.array([level.sums(column) for column in values.T])
+            .reshape(values.shape[1], self.width)
+            .T
+        )
 
 
 @dataclass
@@ -94,6 +103,10 @@ class Matrix:
         categories = [replace(one, codes=one.codes[rows]) for one in self.categories]
         return Matrix(self.numbers[rows], self.positions, categories)
 
+    def number(self, position: int) -> Array:
+        """One column of numbers, by its position among all columns, without a copy."""
+        return self.numbers[:, np.flatnonzero(self.positions == position)[0]]
+
     def dense(self) -> Array:
         out = np.empty((self.n_rows, self.n_columns), order=self.order)
         self.fill(slice(None), out)
@@ -116,8 +129,8 @@ class Matrix:
         return Matrix(numbers, positions, self.wide_categories)
 
     def times(self, weights: Array) -> Array:
-        """X @ weights, for a vector or a matrix."""
-        product: Array = self.numbers @ weights[self.positions]
+        """X @ weights, which have any number of axes after the first."""
+        product = np.tensordot(self.numbers, weights[self.positions], 1)
         for category in self.categories:
             product += category.by_level(weights[category.span]).take(category.codes, axis=0)
         return product
@@ -127,8 +140,7 @@ class Matrix:
         product = np.empty((self.n_columns, values.shape[1]))
         product[self.positions] = self.numbers.T @ values
         for category in self.categories:
-            for position, column in enumerate(values.T):
-                product[category.span, position] = category.sums(column)
+            product[category.span] = category.column_sums(values)
         return product
 
     def quadratic_forms(self, symmetric: Array) -> Array:

@@ -9,6 +9,18 @@ import numpy as np
 
 from nearline.arrays import Array
 
+SAMPLE_ROWS = 256
+
+
+def spaced_rows(n_rows: int) -> slice:
+    """A sample from all over a table: enough to find typical values."""
+    return slice(0, n_rows, max(1, n_rows // SAMPLE_ROWS))
+
+
+def middle_values(sample: Array) -> Array:
+    """Each column's median, always one of its own values."""
+    return np.asarray(np.sort(sample, axis=0)[len(sample) // 2])
+
 
 def explained_share(residual_squares: float, total_squares: float) -> float:
     """R², with rounding noise around 0 removed so that machines agree on it."""
@@ -34,13 +46,15 @@ def critical_t(df: Any, alpha: float) -> Any:
     return -stdtrit(df, alpha / 2)
 
 
-def two_sided_p(df: int, t: Array | float) -> Array:
+def two_sided_p(df: Array | float, t: Array | float) -> Array:
     from scipy.special import stdtr
 
     return np.asarray(2 * stdtr(df, -np.abs(t)))
 
 
-def f_tail(df_numerator: int, df_denominator: int, f: float) -> float:
-    from scipy.special import fdtrc
+def f_tail(df_numerator: int, df_denominator: float, f: float) -> float:
+    from scipy.special import chdtrc, fdtrc
 
+    if df_denominator == np.inf:
+        return float(chdtrc(df_numerator, df_numerator * f))
     return float(fdtrc(df_numerator, df_denominator, f))

@@ -219,12 +219,15 @@ def _learn_part(sample: Sample, variable: Variable) -> Part:
 
 def _reference(part: Part, formula: Formula) -> int:
     """The level asked for, or false for a flag, or else the commonest."""
-    asked = formula.reference or {}
-    if (name := Names(asked).find(str(part.variable))) is not None:
-        position = _find_level(asked[name], part.levels or [])
-        if position is not None:
-            return position
+    if (position := asked_reference(part, formula)) is not None:
+        return position
     return 0 if part.levels == ["false", "true"] else int(np.argmax(part.shares or []))
+
+
+def asked_reference(part: Part, formula: Formula) -> int | None:
+    asked = formula.reference or {}
+    name = Names(asked).find(str(part.variable))
+    return None if name is None else _find_level(asked[name], part.levels or [])
 
 
 def _find_level(level: str, levels: list[str]) -> int | None:

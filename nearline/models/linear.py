@@ -1,28 +1,51 @@
-"""What the linear models share: coefficients in the user's units."""
+"""What the linear models share: coefficients in the user's units, and predictions in parts."""
 
-from abc import abstractmethod
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from msgspec import Meta
 
 from nearline.arrays import Array
+from nearline.maths.linear.fit import Fit
+from nearline.maths.matrix import Matrix
 from nearline.models.base import Model
-from nearline.models.encoding import Formula
-from nearline.models.fitted import Learned
+from nearline.models.encoding import Encoding, Formula
 from nearline.models.inputs import level_name
+from nearline.models.training import Estimate, Parts, State, Training
 
 INTERCEPT = "(Intercept)"
 
 
-def defined(value: Any) -> float | None:
-    return float(value) if np.isfinite(value) else None
+@dataclass
+class LinearState(State):
+    fit: Fit
+
+    def predict(self, matrix: Matrix) -> Estimate:
+        return Estimate(self.fit.predict(matrix))
+
+    def can_hold_out(self, training: Training) -> bool:
+        return training.is_independent
+
+    def held_out(self, rows: Training) -> Array:
+        return self.fit.left_out(rows.matrix, rows.targets[:, 0])
+
+    def parts(self, matrix: Matrix) -> Parts:
+        return Parts(*self.fit.parts(matrix), {})
+
+
+Linear = TypeVar("Linear", bound=LinearState)
+
+
+def measured_columns(encoding: Encoding) -> Array:
+    """A mask of the encoded columns that hold quantities rather than 0 and 1."""
+    is_measured = [not term.is_indicator for term in encoding.terms]
+    return np.repeat(is_measured, [term.width for term in encoding.terms])
 
 
 @dataclass(kw_only=True, eq=False)
-class LinearModel(Model[Learned]):
+class LinearModel(Model[Linear]):
     reference: Annotated[
         dict[str, str | float | bool] | None,
         Meta(description="a level for each column, such as {region: north}, or null"),
@@ -34,37 +57,47 @@ class LinearModel(Model[Learned]):
         levels = {name: level_name(level) for name, level in (self.reference or {}).items()}
         return replace(super()._formula(), reference=levels)
 
-    @abstractmethod
-    def _coefficients(self) -> tuple[Array | None, Array]:
-        """The intercepts, if any, and the slopes as terms x targets."""
+    def _coefficients(self) -> Array:
+        """Terms x targets, with any intercept first."""
+        return self.fitted_.state.fit.coefficients
 
     @property
     def term_names_(self) -> list[str]:
-        """The name of each entry of `coef_`."""
-        return self.fitted_.encoding.labels
+        """The name of each entry of `coef_`. Powers come last."""
+        labels, basis = self.fitted_.encoding.labels, self.fitted_.state.fit.basis
+        powers = range(2, basis.degree + 1)
+        return labels + [f"{labels[at]}^{power}" for at in basis.powered for power in powers]
 
     @property
     def coef_(self) -> Array:
         """The slopes, with NaN for an aliased term. A class target has a row for each class."""
-        slopes = self._coefficients()[1]
+        slopes = self._coefficients()[self.fitted_.state.fit.basis.linear.start :]
         return slopes[:, 0] if self.fitted_.classes is None else slopes.T
 
     @property
     def intercept_(self) -> Any:
-        intercepts, slopes = self._coefficients()
-        intercepts = np.zeros(slopes.shape[1]) if intercepts is None else intercepts
+        first = self._coefficients()[0]
+        intercepts = first if self.fitted_.state.fit.basis.intercept else np.zeros_like(first)
         return float(intercepts[0]) if self.fitted_.classes is None else intercepts
 
-    def _estimates(self, spreads: Array) -> pd.DataFrame:
-        """A row for each term, or for each class and term, without inference."""
-        intercepts, values = self._coefficients()
-        names = self.term_names_
-        if intercepts is not None:
-            names, values = [INTERCEPT, *names], np.vstack([intercepts, values])
-        prefixes = [f"{name}: " for name in self.fitted_.classes or []] or [""]
+    def _names(self) -> list[str]:
+        """Of the rows of `_coefficients`."""
+        has_intercept = self.fitted_.state.fit.basis.intercept
+        return [INTERCEPT, *self.term_names_] if has_intercept else self.term_names_
+
+    def _estimates(self, values: Array, classes: list[str] | None) -> pd.DataFrame:
+        """A row for each term, or for each of these classes and each term."""
+        fit, terms = self.fitted_.state.fit, self.fitted_.encoding.terms
+        features = [term.feature for term in terms for _ in range(term.width)]
+        features += [features[at] for at in fit.basis.powered for _ in range(1, fit.basis.degree)]
+        spreads = fit.spreads
+        if fit.basis.intercept:
+            features, spreads = [INTERCEPT, *features], np.append(np.nan, spreads[1:])
+        prefixes, names = [f"{name}: " for name in classes] if classes else [""], self._names()
         return pd.DataFrame(
             {
                 "term": [prefix + name for prefix in prefixes for name in names],
+                "feature": features * len(prefixes),
                 "estimate": values.T.ravel(),
                 "spread": np.tile(spreads, len(prefixes)),
             }

@@ -1,6 +1,7 @@
 """Ordinary least squares."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -9,142 +10,124 @@ from msgspec import Meta
 
 from nearline.arrays import Array
 from nearline.errors import NearlineError
-from nearline.maths import inference
-from nearline.maths.basis import Basis
-from nearline.maths.factorisation import NotFiniteError
-from nearline.maths.least_squares import Solution, solve
+from nearline.maths.linear import inference
+from nearline.maths.linear.basis import Basis
+from nearline.maths.linear.covariance import FTest, classical, dependent_rows, robust
+from nearline.maths.linear.least_squares import Solution, solve
+from nearline.maths.linear.problem import NotFiniteError, Problem
+from nearline.maths.linear.residuals import Spread, is_uneven
+from nearline.maths.linear.sandwich import SingleRows
 from nearline.maths.matrix import Matrix
 from nearline.models.design import refuse_values
 from nearline.models.encoding import Formula, require_width
 from nearline.models.inputs import to_vector
-from nearline.models.linear import INTERCEPT, LinearModel
-from nearline.models.ols_description import Describer
-from nearline.models.ols_summary import Summary, summarise
+from nearline.models.linear_errors import find_dependence, hypotheses
+from nearline.models.linear_format_1 import least_squares_from_format_1
+from nearline.models.linear_inference import InferenceModel, InferenceState, defined
 from nearline.models.sample import Sample
-from nearline.models.training import Description, Estimate, State, Training
+from nearline.models.training import Description, Training
 from nearline.settings.options import Flag
 from nearline.system.threads import single_threaded_blas
 
 
 @dataclass
-class LeastSquares(State):
-    solution: Solution
-    covariance: inference.Covariance | None  # None for a class target
-
-    def predict(self, matrix: Matrix) -> Estimate:
-        return Estimate(self.solution.predict(matrix))
+class LeastSquares(InferenceState):
+    fit: Solution
+    spread: Spread | None = None  # where it is uneven
 
     def variances(
         self, matrix: Matrix, of: Literal["confidence", "prediction"]
-    ) -> tuple[Array, float] | None:
-        if self.covariance is None:
+    ) -> tuple[Array, Array | float] | None:
+        fit, covariance = self.fit, self.covariance
+        if covariance is None:
             return None
-        is_mean = of == "confidence"
-        variances = inference.mean_variances(self.solution, self.covariance, matrix, strict=is_mean)
-        if not is_mean:
-            variances += inference.residual_variance(self.solution)
-        return variances, self.covariance.df
+        of_mean = inference.mean_variances(fit, covariance, matrix)
+        df = inference.mean_df(fit, covariance, matrix)
+        if of == "confidence":
+            is_unknown = inference.rests_on_one_unit(fit, covariance, matrix)
+            return np.where(is_unknown, np.nan, of_mean), df
+        of_error = self.spread.at(fit.predict(matrix)[:, 0]) if self.spread else covariance.variance
+        return of_mean + of_error, inference.prediction_df(covariance, of_mean, df, of_error)
 
 
 @dataclass(eq=False)
-class OLS(LinearModel[LeastSquares]):
+class OLS(InferenceModel[LeastSquares]):
     """Least squares with full inference. `degree` adds powers of each numeric feature."""
 
     intercept: Flag = True
     degree: Annotated[int, Meta(ge=1, le=20, description="a whole number from 1 to 20")] = 1
-    alpha: Annotated[float, Meta(gt=0, lt=1, description="a number between 0 and 1")] = 0.05
-    standard_errors: Annotated[
-        Literal["auto", "classical", "hc3"], Meta(description="auto, classical or hc3")
-    ] = "auto"
 
     kind = "ols"
     state_type = LeastSquares
-    complexity = 1
     finds_bad_numbers = True
 
     def _formula(self) -> Formula:
-        return replace(super()._formula(), contrasts=True, intercept=self.intercept)
-
-    def summary(self) -> Summary:
-        """The coefficients, fit statistics and tests as text."""
-        return summarise(self.fitted_.response, self._description())
-
-    @property
-    def std_errors_(self) -> Array:
-        """The standard error of each term of `coefficients()`, the intercept first."""
-        state = self.fitted_.state
-        if state.covariance is None:
-            raise AttributeError("std_errors_ exists only for a numeric target")
-        return self._with_aliased(inference.standard_errors(state.solution, state.covariance))
-
-    @property
-    def statistics_(self) -> dict[str, Any]:
-        """The per-model figures, as in metrics/models.json."""
-        return self._description().statistics
-
-    def coefficients(self) -> pd.DataFrame:
-        """One row for each term: estimate, std_error, t, p, ci_low, ci_high and vif."""
-        columns = ["estimate", "std_error", "t", "p", "ci_low", "ci_high", "vif"]
-        return self._description().terms.set_index("term").reindex(columns=columns)
-
-    def diagnostics(self, X: Any, y: Any) -> pd.DataFrame:
-        """One row for each training row: leverage, studentised residual, Cook's distance."""
-        fitted = self.fitted_
-        if fitted.classes is not None:
-            raise NearlineError("diagnostics need a numeric target.")
-        table = self._typed(X)
-        if len(table) != fitted.state.solution.n_rows:
-            raise NearlineError("diagnostics describe the training rows. Pass the X and y of fit.")
-        sample = Sample(table, fitted.target_name, to_vector(y, "y", X, len(table)).astype(float))
-        target = sample.fitted_targets(fitted.transform, "")
-        return self._influence(fitted.matrix(table), target).set_axis(table.index)
-
-    @property
-    def term_names_(self) -> list[str]:
-        labels, basis = super().term_names_, self.fitted_.state.solution.basis
-        powers = range(2, basis.degree + 1)
-        return labels + [
-            f"{labels[column]}^{power}" for column in basis.powered for power in powers
-        ]
+        return replace(super()._formula(), intercept=self.intercept)
 
     def _learn(self, training: Training) -> LeastSquares:
-        design, targets, sample = training.matrix, training.targets, training.sample
-        predictions_only = training.predictions_only
-        plain = [span.start for term, span in training.encoding.spans if term.is_plain_number]
-        require_width(design.n_columns + len(plain) * (self.degree - 1), self.prefix)
+        matrix, encoding = training.matrix, training.encoding
+        plain = [span.start for term, span in encoding.spans if term.is_plain_number]
+        require_width(matrix.n_columns + len(plain) * (self.degree - 1), self.prefix)
         try:
             with np.errstate(all="ignore"):
-                basis = Basis.choose(design, self.intercept, plain, self.degree)
-                solution = solve(design, targets, basis, predictions_only=predictions_only)
+                basis = Basis.choose(matrix, self.intercept, plain, self.degree)
+                problem = Problem.of(basis, matrix, training.targets)
+                fit = solve(problem, predictions_only=training.predictions_only)
         except (NotFiniteError, OverflowError):
-            refuse_values(training.encoding, sample.table)
-        if not predictions_only and not len(solution.factor.kept):
+            refuse_values(encoding, training.sample.table)
+        if training.predictions_only:
+            return LeastSquares(fit)
+        if not len(fit.kept):
             raise NearlineError(
                 f"{self.prefix}intercept is false and every feature is 0. Set it true."
             )
-        if predictions_only or sample.classes is not None:
-            return LeastSquares(solution, None)
-        if self.standard_errors == "hc3":
-            covariance = inference.hc3_covariance(solution, design, targets[:, 0])
-        elif self.standard_errors == "auto" and sample.groups is not None:
-            if sample.groups.min() == sample.groups.max():
-                raise NearlineError("clustered standard errors need 2 or more groups. Omit groups.")
-            covariance = inference.clustered_covariance(
-                solution, design, targets[:, 0], sample.groups
+        if training.has_classes:  # indicators break the assumptions of every test
+            return LeastSquares(fit)
+        with np.errstate(all="ignore"):
+            return self._with_errors(fit, training)
+
+    def _with_errors(self, fit: Solution, training: Training) -> LeastSquares:
+        matrix, choice, variance = training.matrix, self.standard_errors, fit.residual_variance
+        residuals = cache(lambda: fit.residuals(matrix, training.targets))
+        dependence = find_dependence(choice, training, residuals, self.prefix)
+        state = LeastSquares(fit, classical(fit, variance, fit.residual_df))
+        if not variance > 0:  # a perfect fit leaves nothing to measure
+            return state
+        if choice != "classical" and is_uneven(fit, matrix, training.targets[:, 0]):
+            state.spread = Spread.learn(
+                fit, (training.targets - residuals())[:, 0], residuals()[:, 0]
             )
+
+        def rows(positions: Array) -> tuple[Array, Array]:
+            return fit.orthonormal(matrix.take(positions)), residuals()[positions, 0]
+
+        if kind := dependence.kind:
+            sandwiches = dependent_rows(rows, dependence.groups, dependence.times)
+        elif choice == "hc3" or state.spread:
+            kind, sandwiches = "hc3", [SingleRows(fit, matrix, residuals()[:, 0])]
         else:
-            covariance = inference.classical_covariance(solution)
-        return LeastSquares(solution, covariance)
+            return state
+        tested = list(hypotheses(fit, training.encoding).values())
+        covariance = robust(kind, fit, variance, sandwiches, tested)
+        return replace(state, covariance=covariance, date=dependence.date)
 
-    def _with_aliased(self, values: Array) -> Array:
-        solution = self.fitted_.state.solution
-        every = np.full((solution.basis.width, *values.shape[1:]), np.nan)
-        every[solution.factor.kept] = values
-        return every
+    @classmethod
+    def state_from_format_1(cls, state: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
+        return least_squares_from_format_1(state)
 
-    def _coefficients(self) -> tuple[Array | None, Array]:
-        values = self._with_aliased(self.fitted_.state.solution.coefficients)
-        return (values[0], values[1:]) if self.fitted_.settings["intercept"] else (None, values)
+    def _terms(self) -> pd.DataFrame:
+        values = self._coefficients()
+        inflation = np.tile(inference.variance_inflation(self.fitted_.state.fit), values.shape[1])
+        return self._estimates(values, self.fitted_.classes).assign(vif=inflation)
+
+    def _figures(self) -> dict[str, Any]:
+        fit = self.fitted_.state.fit
+        figures = {} if self.fitted_.classes else inference.fit_statistics(fit)
+        figures["condition_number"] = inference.condition_number(fit)
+        return {"df_residual": fit.residual_df, **defined(figures)}
+
+    def _classical_test(self) -> FTest | None:
+        return inference.analysis_of_variance(self.fitted_.state.fit)
 
     def describe(self, training: Training) -> Description:
         description = self._description()
@@ -152,22 +135,18 @@ class OLS(LinearModel[LeastSquares]):
             description.rows = self._influence(training.matrix, training.targets)
         return description
 
+    def diagnostics(self, X: Any, y: Any) -> pd.DataFrame:
+        """One row for each training row: leverage, studentised residual, Cook's distance."""
+        fitted = self.fitted_
+        if fitted.classes is not None:
+            raise NearlineError("diagnostics need a numeric target.")
+        table = self._typed(X)
+        if len(table) != fitted.state.fit.n_rows:
+            raise NearlineError("diagnostics describe the training rows. Pass the X and y of fit.")
+        sample = Sample(table, fitted.target_name, to_vector(y, "y", X, len(table)).astype(float))
+        target = sample.fitted_targets(fitted.transform, "")
+        return self._influence(fitted.matrix(table), target).set_axis(table.index)
+
     def _influence(self, matrix: Matrix, targets: Array) -> pd.DataFrame:
         with single_threaded_blas():
-            solution = self.fitted_.state.solution
-            return pd.DataFrame(inference.influence(solution, matrix, targets[:, 0]))
-
-    def _description(self) -> Description:
-        state = self.fitted_.state
-        names = [INTERCEPT] * state.solution.basis.intercept + self.term_names_
-        with single_threaded_blas(), np.errstate(all="ignore"):
-            inflation, spreads, condition = inference.collinearity(state.solution)
-            describer = Describer(
-                state.solution,
-                names,
-                self._estimates(self._with_aliased(spreads)),
-                self.fitted_.alpha,
-            )
-            describer.add_collinearity(inflation, condition)
-            describer.add_inference(state.covariance, self.fitted_.encoding)
-        return describer.description
+            return pd.DataFrame(inference.influence(self.fitted_.state.fit, matrix, targets[:, 0]))

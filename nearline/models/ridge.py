@@ -7,26 +7,22 @@ import numpy as np
 from msgspec import Meta
 
 from nearline.arrays import Array
-from nearline.maths.matrix import Matrix
-from nearline.maths.ridge import RidgePath, candidate_penalties
-from nearline.models.linear import LinearModel
-from nearline.models.scaling import Scaling
-from nearline.models.training import Description, Estimate, State, Training
+from nearline.maths.linear.basis import Basis
+from nearline.maths.linear.problem import Problem
+from nearline.maths.linear.ridge import RidgePath, candidate_penalties, penalty_units
+from nearline.models.encoding import asked_reference
+from nearline.models.linear import LinearModel, LinearState, measured_columns
+from nearline.models.linear_format_1 import ridge_from_format_1
+from nearline.models.training import Description, Training
 from nearline.models.tuning import best_setting
 from nearline.results.model import Tuning
 from nearline.settings.options import Positive
 
 
 @dataclass
-class Shrunk(State):
-    scaling: Scaling
-    intercepts: Array
-    weights: Array  # on the scaled columns
+class Shrunk(LinearState):
     penalty: float
     tuning: Tuning | None
-
-    def predict(self, matrix: Matrix) -> Estimate:
-        return Estimate(self.scaling.apply(matrix) @ self.weights + self.intercepts)
 
 
 @dataclass(eq=False)
@@ -52,28 +48,40 @@ class Ridge(LinearModel[Shrunk]):
         return replace(self, penalty=state.penalty)
 
     def _learn(self, training: Training) -> Shrunk:
-        design, targets, sample = training.matrix, training.targets, training.sample
-        scaling, matrix = Scaling.learn(training)
-        path = RidgePath(matrix, targets)
-        if self.penalty != "auto" or design.n_rows == 1:
-            penalty = 1.0 if self.penalty == "auto" else self.penalty
-            return Shrunk(scaling, *path.coefficients(penalty), penalty, None)
+        matrix = training.matrix
+        problem = Problem.of(Basis.choose(matrix, True, [], 1), matrix, training.targets)
+        units = penalty_units(problem, measured_columns(training.encoding))
+        path, tuning = RidgePath(problem, units), None
+        penalty = 1.0 if self.penalty == "auto" else self.penalty  # a single row cannot choose
+        if self.penalty == "auto" and matrix.n_rows > 1:
+            penalties, splits = candidate_penalties(matrix.n_rows), training.inner_splits()
+            errors = path.squared_errors(penalties) if splits is None else np.zeros(len(penalties))
+            for train, test in splits or []:
+                inner = RidgePath(problem.take(train), units)
+                errors += inner.squared_errors(penalties, problem.take(test))
+            tuning = best_setting("penalty", penalties, errors, training.sample, splits)
+            penalty = tuning.chosen
+        fit = path.fit(penalty)
+        return Shrunk(
+            replace(fit, coefficients=self._restated(fit.coefficients, training)), penalty, tuning
+        )
 
-        penalties = candidate_penalties(design.n_rows)
-        splits = training.inner_splits()
-        errors: Any = path.squared_errors(penalties) if splits is None else 0
-        for train, test in splits or []:
-            inner = RidgePath(matrix[train], targets[train])
-            errors += inner.squared_errors(penalties, (matrix[test], targets[test]))
-        tuning = best_setting("penalty", penalties, errors, sample, splits)
-        return Shrunk(scaling, *path.coefficients(tuning.chosen), tuning.chosen, tuning)
+    def _restated(self, coefficients: Array, training: Training) -> Array:
+        """Every level is shrunk alike. A reference only moves its effect into the intercept."""
+        restated, formula = coefficients.copy(), self._formula()
+        for term, span in training.encoding.spans:
+            if term.is_category and (level := asked_reference(term.parts[0], formula)) is not None:
+                effect = coefficients[1:][span][level]
+                restated[0] += effect
+                restated[1:][span] -= effect
+        return restated
 
-    def _coefficients(self) -> tuple[Array, Array]:
-        state = self.fitted_.state
-        slopes = state.weights / state.scaling.scale[:, None]
-        return state.intercepts - state.scaling.centre @ slopes, slopes
+    @classmethod
+    def state_from_format_1(cls, state: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
+        return ridge_from_format_1(state)
 
     def describe(self, training: Training) -> Description:
         state = self.fitted_.state
-        terms = self._estimates(np.append(np.nan, training.matrix.dense().std(axis=0)))
-        return Description({"penalty": state.penalty}, terms, tuning=state.tuning)
+        terms = self._estimates(state.fit.coefficients, self.fitted_.classes)
+        statistics = {"penalty": state.penalty, "chosen_by": state.tuning and state.tuning.method}
+        return Description(statistics, terms, tuning=state.tuning)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from nearline.arrays import Array
-from nearline.maths.basis import middle_values, spaced_rows
 from nearline.maths.doubledouble import EPSILON
 from nearline.maths.matrix import Matrix
+from nearline.maths.statistics import middle_values, spaced_rows
 from nearline.models.design import require_cells
 from nearline.models.training import Training
 

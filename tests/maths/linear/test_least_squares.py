@@ -5,8 +5,15 @@ import pandas as pd
 import pytest
 
 from nearline import OLS, NearlineError
-from tests.exact import all_coefficients, digits, exact_fit
-from tests.support import clean, fit
+from nearline.models.kinds import configure
+from nearline.validation.assess import assess
+from tests.maths.linear.exact import all_coefficients, digits, exact_fit
+from tests.support import clean
+
+
+def said(model):
+    return " ".join(model.summary().split())
+
 
 NIST = ["Norris", "Pontius", "NoInt1", "NoInt2", "Filip", "Longley"]
 NIST += [f"Wampler{i}" for i in range(1, 6)]
@@ -26,8 +33,9 @@ def test_certified_values_through_python_and_the_pipeline(reference, name):
     assert digits(statistics["r2" if case["r2_centered"] else "r2_uncentred"], case["r2"]) >= 10
 
     dataset, _ = clean(path, split={"folds": 3, "repeats": 1})
-    rows = fit(dataset, kind="ols", **settings).description.coefficients
-    assert digits([row.estimate for row in rows], case["coefficients"]) >= 13
+    terms = assess(configure("ols", settings), dataset).terms
+    assert digits(terms.estimate, case["coefficients"]) >= 13
+    assert digits(terms.std_error, case["std_errors"]) >= 10
 
 
 def hard_design(rng, n):
@@ -50,7 +58,7 @@ def test_hard_designs_match_exact_arithmetic(seed):
     rng = np.random.default_rng(seed)
     X, y = hard_design(rng, 30)
     intercept = bool(seed % 4)
-    model = OLS(intercept=intercept).fit(X, y)
+    model = OLS(intercept=intercept, standard_errors="classical").fit(X, y)
     coefficients, errors = exact_fit(X, y, intercept)
     assert digits(all_coefficients(model), coefficients) >= 13
     assert digits(model.std_errors_, errors) >= 10
@@ -81,7 +89,7 @@ def test_large_tables_keep_the_same_accuracy(seed):
 def test_polynomials_match_exact_arithmetic(rng, offset, degree, intercept):
     u = rng.uniform(-3, 3, 60)
     x, y = (offset + u)[:, None], np.sin(u) + rng.normal(size=60) / 100
-    model = OLS(degree=degree, intercept=intercept).fit(x, y)
+    model = OLS(degree=degree, intercept=intercept, standard_errors="classical").fit(x, y)
     coefficients, errors = exact_fit(x, y, intercept, degree)
     assert digits(all_coefficients(model), coefficients) >= 13
     assert digits(model.std_errors_, errors) >= 9
@@ -117,14 +125,14 @@ def test_kelvin_beside_celsius_is_aliased():
     assert model.statistics_["df_residual"] == 4
     assert model.coef_[0] == pytest.approx(4.43662, abs=1e-5)
     assert np.isnan(model.coef_[1])
-    assert "k is aliased" in model.summary()
+    assert "k is aliased" in said(model)
     assert list(OLS(degree=2).fit(table, y).statistics_["aliased"]) == ["k", "k^2"]
 
 
 def test_a_constant_column_is_named():
     model = OLS().fit(pd.DataFrame({"year": 2020, "x": [1, 2, 3, 4]}), [11, 13, 15, 17])
     assert (model.intercept_, model.coef_[1]) == (9, 2)
-    assert "year is aliased and has no coefficient: it is constant" in model.summary()
+    assert "year is aliased and has no coefficient: it is constant" in said(model)
 
 
 def test_a_constant_target_is_refused():
@@ -155,6 +163,63 @@ def test_a_kept_power_of_an_aliased_column(rng):
     assert digits(np.delete(model.std_errors_, 3), errors) >= 10
 
 
+def coded_table(rng, n, levels):
+    """A wide category between two numbers, and the same with every level written out."""
+    codes = np.arange(n) % levels
+    codes[: n // 5] = 0  # so the first level is the reference
+    table = pd.DataFrame({"a": 1e6 + rng.normal(size=n) + codes, "g": [f"{c:04}" for c in codes]})
+    table["b"] = rng.normal(size=n)
+    y = table.b.to_numpy() + rng.normal(size=levels)[codes] + rng.normal(size=n)
+    return table, np.c_[table.a, np.eye(levels)[codes, 1:], table.b], y
+
+
+@pytest.mark.parametrize("closeness", [None, 1e-4, 1e-9])
+def test_an_absorbed_category_matches_exact_arithmetic(rng, closeness):
+    table, full, y = coded_table(rng, 90, 15)
+    if closeness:
+        table["b"] = full[:, -1] = full[:, 3] + closeness * table.b
+    model, (coefficients, errors) = (
+        OLS(standard_errors="classical").fit(table, y),
+        exact_fit(full, y),
+    )
+    assert digits(all_coefficients(model), coefficients) >= 13
+    assert digits(model.std_errors_, errors) >= 10
+
+
+def test_many_rows_by_codes_equal_the_written_out_columns(rng):
+    table, full, y = coded_table(rng, 25_000, 40)
+    coded, written = OLS().fit(table, y), OLS().fit(full, y)
+    difference = all_coefficients(coded) - all_coefficients(written)
+    assert np.abs(difference / written.std_errors_).max() < 1e-10
+    np.testing.assert_allclose(coded.coefficients().vif, written.coefficients().vif, rtol=1e-9)
+    assert digits(coded.std_errors_, written.std_errors_) >= 10
+
+
+@pytest.mark.parametrize("n", [300, 30_000])
+def test_aliasing_beside_a_wide_category_goes_left_to_right(rng, n):
+    table, _, y = coded_table(rng, n, 30)
+    table["area"] = np.where(table.g < "0028", "inner", "outer")
+    table["size"] = table.g.astype(int) ** 2 / 7
+    later = OLS().fit(table[["g", "b", "area", "size"]], y)
+    earlier = OLS().fit(table[["area", "size", "g", "b"]], y)
+    assert later.statistics_["aliased"]["area[outer]"] == ["g[0028]", "g[0029]"]
+    assert list(later.statistics_["aliased"]) == ["area[outer]", "size"]
+    assert list(earlier.statistics_["aliased"]) == ["g[0028]", "g[0029]"]
+    np.testing.assert_allclose(later.predict(table), earlier.predict(table), atol=1e-10)
+    assert later.coefficients().std_error["b"] == pytest.approx(
+        earlier.coefficients().std_error["b"]
+    )
+
+
+def test_the_number_of_threads_changes_no_digit(rng, monkeypatch):
+    table, _, y = coded_table(rng, 300_000, 50)
+    table["g"], found = table.g.astype("category"), []
+    for threads in ("1", "3"):
+        monkeypatch.setenv("OMP_NUM_THREADS", threads)
+        found.append(OLS(standard_errors="hc3").fit(table, y).coefficients())
+    pd.testing.assert_frame_equal(*found, check_exact=True)
+
+
 def test_more_columns_than_rows(rng):
     X, y = rng.normal(size=(5, 9)), rng.normal(size=5)
     model = OLS().fit(X, y)
@@ -162,7 +227,7 @@ def test_more_columns_than_rows(rng):
     np.testing.assert_allclose(model.predict(X), y)
     assert np.isnan(model.std_errors_).all()
     assert model.statistics_["aic"] is None
-    assert "do not outnumber the terms" in model.summary()
+    assert "do not outnumber the terms" in said(model)
 
 
 def test_a_perfect_fit_has_no_tests(rng):

@@ -1,3 +1,4 @@
+import json
 from decimal import Decimal
 
 import numpy as np
@@ -6,9 +7,11 @@ import pytest
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 from scipy import stats
+from sklearn.base import clone
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
-from nearline import OLS, NearlineError
+from nearline import OLS, NearlineError, Ridge
+from nearline.words.linear import linear_statements
 from tests.support import clean_iris, fit
 
 
@@ -33,17 +36,12 @@ DESIGNS = [
 ]
 
 
-@pytest.mark.parametrize("errors", ["classical", "hc3", "clustered"])
+@pytest.mark.parametrize("errors", ["classical", "hc3"])
 @pytest.mark.parametrize(("formula", "settings"), DESIGNS)
 def test_inference_matches_statsmodels(table, formula, settings, errors):
-    robust = {
-        "classical": {},
-        "hc3": {"cov_type": "HC3"},
-        "clustered": {"cov_type": "cluster", "cov_kwds": {"groups": table.site}},
-    }
-    expected = smf.ols(f"y ~ {formula}", table).fit(use_t=True, **robust[errors])
-    model = OLS(alpha=0.1, standard_errors=errors.replace("clustered", "auto"), **settings)
-    model.fit(table, table.y, groups=table.site if errors == "clustered" else None)
+    cov_type = {"classical": "nonrobust", "hc3": "HC3"}[errors]
+    expected = smf.ols(f"y ~ {formula}", table).fit(use_t=True, cov_type=cov_type)
+    model = OLS(alpha=0.1, standard_errors=errors, **settings).fit(table, table.y)
 
     columns = [expected.params, expected.bse, expected.tvalues, expected.pvalues]
     expected_terms = np.column_stack([*columns, expected.conf_int(0.1)])
@@ -54,12 +52,17 @@ def test_inference_matches_statsmodels(table, formula, settings, errors):
         [expected.rsquared, expected.rsquared_adj, expected.aic, expected.bic],
     )
     assert found["residual_std_error"] == pytest.approx(expected.mse_resid**0.5)
-    assert found["f_test"]["f"] == pytest.approx(float(expected.fvalue))
-    assert found["f_test"]["p"] == pytest.approx(float(expected.f_pvalue), rel=1e-6, abs=0)
+    assert found["standard_errors"] == errors
+    test = found["f_test"]
+    if errors == "classical" or test["df_numerator"] == 1:
+        assert test["f"] == pytest.approx(float(expected.fvalue))
+        assert test["p"] == pytest.approx(float(expected.f_pvalue), rel=1e-6, abs=0)
+    else:
+        hotelling = test["df_denominator"] / (test["df_denominator"] + test["df_numerator"] - 1)
+        assert test["f"] == pytest.approx(hotelling * float(expected.fvalue))
 
     prediction = expected.get_prediction(table[:9])
-    # With groups, statsmodels takes their degrees of freedom for terms but not for predictions.
-    t = stats.t.ppf(0.95, table.site.nunique() - 1 if errors == "clustered" else expected.df_resid)
+    t = stats.t.ppf(0.95, expected.df_resid)
     for interval, spread in (("confidence", prediction.se_mean), ("prediction", prediction.se_obs)):
         wanted = prediction.predicted_mean[:, None] + np.outer(t * spread, [0, -1, 1])
         assert_allclose(model.predict(table[:9], interval=interval), wanted, rtol=1e-7)
@@ -89,11 +92,13 @@ def test_each_category_has_the_f_test_of_dropping_it(table):
 
 def test_the_iris_line_is_not_significant():
     result = fit(clean_iris()[0], kind="ols", features=["sepal_length"])
-    test = result.description.statistics["f_test"]
+    test = result.statistics["f_test"]
     assert_allclose([test["f"], test["p"]], [1.791753963, 0.1827652153], rtol=1e-9)
-    assert "not rejected at 0.05" in test["decision"]
+    assert result.statistics["standard_errors"] == "classical"
+    assert "not rejected at 0.05" in linear_statements(result.statistics)[0]
 
 
+@pytest.mark.filterwarnings("ignore:g holds")
 def test_the_commonest_level_is_the_reference_and_an_unseen_one_gets_the_average(table):
     table["g"] = table.g.replace({"a": "zz"})
     model = OLS().fit(table[["x", "g"]], table.y)
@@ -112,7 +117,8 @@ def test_a_level_seen_once_has_leverage_one(table):
     assert list(terms.index[terms.std_error.isna()]) == ["g[once]"]
     without = smf.ols("y ~ x + g", table[1:]).fit(cov_type="HC3")
     assert terms.std_error["x"] == pytest.approx(without.bse["x"])
-    assert "No hc3 standard error exists for g[once]" in model.summary()
+    assert "No hc3 standard error exists for g[once]" in " ".join(model.summary().split())
+    assert model.statistics_["f_test"]["df_numerator"] == 3
 
 
 def test_the_summary_is_a_readable_table(iris):
@@ -130,7 +136,7 @@ def test_least_squares_masks_the_middle_iris_class(iris):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: OLS(degree=0), "degree is 0; expected a whole number"),
+        (lambda: OLS(degree=0).fit([1, 2], [1, 2]), "degree is 0; expected a whole number"),
         (lambda: OLS().fit([[1, 2], [3]], [1, 2]), "differ in length"),
         (lambda: OLS().fit([1, 2, 3], ["a", np.nan, "b"]), "y has missing values"),
         (lambda: OLS(intercept=False).fit([0, 0, 0], [1, 2, 3]), "every feature is 0"),
@@ -139,7 +145,10 @@ def test_least_squares_masks_the_middle_iris_class(iris):
         (lambda: OLS().fit([[1], [np.inf], [3]], [1, 2, 4]), "'x1' has infinite values"),
         (lambda: OLS().fit([[1], [2], [3]], [1, np.nan, 4]), "missing or infinite"),
         (lambda: OLS().fit([[1], [2]], [1, 2, 3]), "one value for each of the 2 rows"),
-        (lambda: OLS().fit([1, 2, 3], [1, 2, 4]).predict([[1, 2]]), "X has 2 columns"),
+        (lambda: OLS().fit([1, 2, 3], [1, 2, 4]).predict([[1, 2]]), "X has 2 features"),
+        (lambda: OLS(standard_errors="clustered").fit([1, 2, 3], [1, 2, 4]), "no groups"),
+        (lambda: OLS(standard_errors="serial").fit([1, 2, 3], [1, 2, 4]), "Set split.time"),
+        (lambda: OLS().fit([1, 2, 3], [1, 2, 4], groups=[1, 1, 1]), "2 or more groups"),
         (lambda: OLS().fit([1, 2, 3], [1, 2, 4]).predict([np.nan]), "has missing values"),
         (lambda: OLS().fit(pd.DataFrame({"a": [1, "x", 3]}), [1, 2, 4]), "'a' holds mixed"),
     ],
@@ -178,9 +187,10 @@ def test_a_category_s_test_ignores_its_coding(table, settings, full, without):
 
 
 @pytest.mark.parametrize("terms", [[], ["x:g"], ["g:h", "x:h"]])
+@pytest.mark.filterwarnings("ignore:g holds")
 def test_an_unseen_level_s_interval_covers_the_spread_between_levels(table, terms):
     X, y = table[["x", "g", "h"]], table.y + 500 * (table.g == "c") * table.x
-    model = OLS(terms=terms).fit(X, y)
+    model = OLS(terms=terms, standard_errors="classical").fit(X, y)
     t = stats.t.ppf(0.975, model.statistics_["df_residual"])
     centre, _, high = model.predict(X[:1].assign(g="new"), interval="confidence")[0]
     spread = model.predict(X.assign(x=X.x[0], h=X.h[0])).std()
@@ -214,3 +224,33 @@ def test_without_an_intercept_the_hypothesis_is_about_zero(rng):
     summary = OLS(intercept=False).fit(["a", "b"] * 10, 100 + rng.normal(size=20)).summary()
     assert "mean is 0 everywhere" in " ".join(summary.split())
     assert "linear relationship" not in summary
+
+
+def test_a_prediction_interval_follows_an_uneven_spread(rng):
+    x = rng.uniform(1, 10, 6000)
+    y = x + x * rng.normal(size=6000) / 3
+    _, low, high = OLS().fit(x[:2000], y[:2000]).predict(x[2000:], interval="prediction").T
+    covered = pd.Series((low < y[2000:]) & (y[2000:] < high))
+    assert covered.groupby(pd.qcut(x[2000:], 5), observed=True).mean().between(0.91, 0.99).all()
+
+
+@pytest.mark.parametrize(
+    "model", [OLS(), OLS(degree=2), OLS(intercept=False, terms=["x:g"]), Ridge(penalty=3)]
+)
+def test_parts_add_up_and_left_out_rows_match_refits(table, model):
+    X = table[["x", "g", "z"]].assign(site=(np.arange(80) % 16).astype(str))
+    fitted = model.fit(X, table.y).fitted_
+    matrix = fitted.matrix(model.intake_.typed(X, fitted.encoding, ""))
+    base, by_column, _ = fitted.state.parts(matrix)
+    assert_allclose(base + by_column.sum(axis=1)[:, 0], model.predict(X))
+    if model.kind == "ols":  # ridge would standardise anew
+        refit = clone(model).fit(X[1:], table.y[1:]).predict(X[:1])
+        assert_allclose(fitted.state.fit.left_out(matrix, table.y.to_numpy())[0], refit)
+    if fitted.state.fit.basis.intercept:
+        assert_allclose(by_column.mean(axis=0), 0, atol=1e-12)
+
+
+def test_a_wide_table_s_statistics_stay_short(rng):
+    statistics = OLS().fit(rng.normal(size=(30, 600)), rng.normal(size=30)).statistics_
+    assert statistics["aliased_terms"] == 571
+    assert len(json.dumps(statistics, allow_nan=False)) < 10_000

@@ -1,0 +1,35 @@
+"""Whether a table's rows depend on each other along one of its dates."""
+
+import numpy as np
+import pandas as pd
+
+from nearline.arrays import Array
+from nearline.models.linear_errors import most_dependent_date
+from nearline.models.ols import OLS
+from nearline.models.sample import Sample
+from nearline.system.threads import single_threaded_blas
+
+
+def date_of_dependence(table: pd.DataFrame, target: str, groups: Array | None = None) -> str | None:
+    """The date column that least squares' standard errors would allow for, if any.
+
+    `table` is typed, and holds the features, the dates and the target.
+    """
+    column = table[target]
+    if column.dtype == "category":
+        values, classes = column.array.codes.astype(np.intp), column.array.categories.tolist()
+    else:
+        values, classes = column.to_numpy(), None
+    sample = Sample(table.drop(columns=target), target, values, classes, missing="regression")
+    if "date" not in sample.kinds.values():
+        return None
+    if set(sample.kinds.values()) == {"date"}:  # a constant feature leaves the mean to be fitted
+        sample = Sample(sample.table.assign(**{target: 0.0}), target, values, classes)
+    model = OLS()
+    training = model.fit_sample(sample, predictions_only=True)
+    fit = model.fitted_.state.fit
+    if not fit.residual_squares.any():
+        return None
+    with single_threaded_blas():
+        residuals = fit.residuals(training.matrix, training.targets)
+        return most_dependent_date(training.dates, residuals, groups)

@@ -1,0 +1,1 @@
+"""Least squares, ridge and logistic regression, and the errors of their coefficients."""
