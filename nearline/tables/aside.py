@@ -17,157 +17,149 @@ from nearline.tables.values.texts import Spellings, is_text, matches, spell
 
 _MAX_LABEL_ROWS = 5
 _MAX_NOTES = 50
-# A number, duration or date, whatever its sign, currency or unit: 12kg is one, and m2 is not.
-_LIKE_A_VALUE = r"^[^\pL\pN]*\d[\d.,:'/ -]*\S{0,8}$"
+# A number or duration, whatever its sign, currency or unit: 12kg is one, and m2 is not.
+_LIKE_A_NUMBER = r"^[^\pL\pN]*\d[\d.,:' ]*\S{0,8}$"
 _NO_UNIT = ("", "-", "--")
-_HASH = r"^\s*#"
 _SPREADSHEET_ERROR = r"^#(N/A|NA|[A-Z/0]+[!?])$"
 
 
 def set_aside_headings(cells: Cells) -> None:
     """Repeats of the header, comments, and labels or units under the header."""
-    if not cells.has_layout:
-        return
     header = ["" if name.startswith(UNNAMED) else name for name in cells.table.columns]
-    cells.drop(_lines_like(cells.table, header), HEADER)
-    hashed = _hashed_lines(cells.table)
-    if len(hashed) and 2 * len(hashed) < len(cells.table):
-        rest = cells.table.loc[hashed].map(spell)
-        cells.drop(hashed[_are_comments(rest, cells.table.drop(hashed))], COMMENT)
+    cells.drop(_lines_holding(cells.table, header), HEADER)
+    cells.drop(_comments(cells.table), COMMENT)
     for _ in range(_MAX_LABEL_ROWS):
-        if len(cells.table) < 2 or not _starts_with_labels(cells):
+        if not _starts_with_labels(cells):
             break
-        cells.drop(_lines_like(cells.table, _texts(cells.table, 0)), LABELS)
+        cells.drop(_lines_holding(cells.table, list(_texts(cells.table, 0).values())), LABELS)
 
 
-def _texts(table: pd.DataFrame, row: int) -> list[str]:
-    return [spell(cell).strip() for cell in table.iloc[row].tolist()]
+def set_aside_notes(cells: Cells, target: str) -> None:
+    """The last rows, where each holds one cell of words that its column has nowhere else."""
+    table, end = cells.table, len(cells.table)
+    while end > max(1, len(table) - _MAX_NOTES) and _ends_with_note(table.iloc[:end], target):
+        end -= 1
+    cells.drop(table.index[end:], NOTE)
 
 
-def _lines_like(table: pd.DataFrame, texts: list[str]) -> pd.Index:
-    """The rows that hold just these texts, in any case and behind any byte order mark."""
-    rows = np.arange(len(table))
-    for text, (_, column) in zip(texts, table.items(), strict=True):
-        column = column if len(rows) == len(table) else column.iloc[rows]
-        if is_text(column):
-            words = r"[\s\pZ]+".join(rf"\Q{word}\E" for word in text.replace("\\E", "").split())
-            rows = rows[matches(pa.array(column), rf'(?i)^[\s\x{{feff}}"]*{words}[\s"]*$')]
-        else:
-            rows = rows[column.isna() if not text else column == pd.to_numeric(text, "coerce")]
-        if not len(rows):
-            break
-    return table.index[rows]
+def refuse_doubtful_rows(cells: Cells, roles: Roles) -> None:
+    table, first = cells.table, cells.table.columns[0]
+    if first not in roles.categorical and len(hashed := _hashed_lines(table)):
+        raise NearlineError(
+            f"{cells.locate(first, table.index.get_loc(hashed[0]))}, so the row could be "
+            f"commented out. If so, add {hashed[:_MAX_NOTES].tolist()} to data.skip_lines. If it "
+            f"is data, list {first!r} in data.categorical."
+        )
+    alone = 0
+    while alone < min(_MAX_LABEL_ROWS, len(table) - 1) and _stands_alone(table, alone):
+        alone += 1
+    if alone and roles.target not in roles.categorical:
+        lines = list(range(table.index[0], table.index[alone]))
+        raise NearlineError(
+            f"{cells.path}, line {lines[0]}: none of its cells occurs again in its column, so it "
+            f"could hold labels, as surveys put under the header. If so, add {lines} to "
+            f"data.skip_lines. If it is data, list {roles.target!r} in data.categorical."
+        )
+
+
+def _comments(table: pd.DataFrame) -> list[int]:
+    """Rows that start with # and go on with nothing, or with no number where others have one."""
+    hashed = _hashed_lines(table)
+    if hashed.empty:
+        return []
+    others = table.drop(hashed)
+    valued = [name for name, column in others.items() if _holds_values(column)]
+    rows = table.loc[hashed].map(spell)
+    words = rows[valued].map(lambda text: text.strip() not in MISSING_WORDS).any(axis=1)
+    numbers = rows[valued].map(is_number).any(axis=1)
+    is_bare = rows.iloc[:, 1:].map(str.strip).eq("").all(axis=1)
+    return list(hashed[is_bare | (words & ~numbers)])
 
 
 def _hashed_lines(table: pd.DataFrame) -> pd.Index:
+    """Empty if most rows start with #, since that is then how the column is written."""
     first = table.iloc[:, 0]
     if not is_text(first):
         return table.index[:0]
-    first = first[matches(pa.array(first), _HASH)]
-    return first.index[~matches(pa.array(first), _SPREADSHEET_ERROR)]
-
-
-def _are_comments(rows: pd.DataFrame, others: pd.DataFrame) -> list[bool]:
-    """Behind a #, either nothing more, or words where the other rows have numbers."""
-    valued = [name for name, column in others.items() if _holds_values(column)]
-    return [
-        not any(map(is_number, row[valued]))
-        and (bool(valued) or not "".join(row.iloc[1:]).strip())
-        and not re.fullmatch(r"#\w+", "".join(row).strip() if len(row) == 1 else "")
-        for _, row in rows.iterrows()
-    ]
-
-
-def _holds_values(column: pd.Series) -> bool:
-    """Whether the first rows are mostly numbers or dates."""
-    if not is_text(column):
-        return bool(column.notna().any())
-    spellings = Spellings.of(column.iloc[:SAMPLE_ROWS], [])
-    return spellings.most_are(_are_like_values(spellings))
-
-
-def _are_like_values(spellings: Spellings) -> Array:
-    return matches(spellings.texts, _LIKE_A_VALUE) | is_date(date_texts(spellings))
+    hashed = first[matches(pa.array(first), r"^\s*#")]
+    hashed = hashed[~matches(pa.array(hashed), _SPREADSHEET_ERROR)]
+    return hashed.index if 2 * len(hashed) < len(table) else table.index[:0]
 
 
 def _starts_with_labels(cells: Cells) -> bool:
-    """Whether no numeric or date column parses in the first row, and one holds a word."""
+    """Whether the first row has words in numeric or date columns, and no sign of being data."""
     table = cells.table
-    first = pd.Series(_texts(table, 0), table.columns, "str")
-    if table.shape[1] == 1 or any(
-        is_number(text) and _holds_values(table[name].iloc[1:]) for name, text in first.items()
-    ):
+    if min(table.shape) < 2:
         return False
-    given = first[~first.isin(_NO_UNIT)]
-    in_values = given[[_holds_values(table[name].iloc[1:]) for name in given.index]]
-    spellings = Spellings.of(in_values, [])
-    if not spellings.filled.all() or is_date(date_texts(spellings)).any():
-        return False
+    first = _texts(table, 0)
+    given = {name: text for name, text in first.items() if text not in _NO_UNIT}
     # Where tables were joined, the labels come again with each header.
-    copies = len(_lines_like(table, list(first))) if HEADER in cells.set_aside else 1
-    return not _are_like_values(spellings).all() and all(
-        _count(table[name], text) <= copies for name, text in given.items()
-    )
+    copies = len(_lines_holding(table, list(first.values()))) if HEADER in cells.set_aside else 1
+    in_values = []
+    for name, text in given.items():
+        if _holds_values(table[name].iloc[1:]):
+            if is_number(text) or text in MISSING_WORDS:
+                return False
+            in_values.append(text)
+        if _count(table[name], text) > copies:
+            return False
+    spellings = Spellings.of(pd.Series(in_values, dtype="str"), [])
+    return not (is_date(date_texts(spellings)).any() or _are_like_values(spellings).all())
+
+
+def _stands_alone(table: pd.DataFrame, row: int) -> bool:
+    """Whether a row is all words that occur nowhere else, although other rows' do."""
+    given = {name: text for name, text in _texts(table, row).items() if text}
+    for name, text in given.items():
+        if _count(table[name], text) != 1 or _holds_values(table[name]):
+            return False
+    return len(given) > 1 and any(2 * table[name].nunique() <= len(table) for name in given)
+
+
+def _ends_with_note(table: pd.DataFrame, target: str) -> bool:
+    filled = {name: text for name, text in _texts(table, -1).items() if text not in MISSING_WORDS}
+    if len(filled) != 1:
+        return False
+    ((name, text),) = filled.items()
+    if not re.search(r"[^\W\d]{3}", text) or _count(table[name], text) != 1:
+        return False
+    if name != target or ": " in text:
+        return True
+    # An answer can be words too, so in the target it takes a sentence that is out of place.
+    is_set_off = table.index[-1] > table.index[-2] + 1 and name == table.columns[0]
+    return len(text.split()) > 2 and (is_set_off or _holds_values(table[name]))
+
+
+def _texts(table: pd.DataFrame, row: int) -> dict[str, str]:
+    return {name: spell(cell).strip() for name, cell in table.iloc[row].items()}
 
 
 def _count(column: pd.Series, text: str) -> int:
     return int((column.str.strip() == text).sum()) if is_text(column) else 0
 
 
-def set_aside_notes(cells: Cells, target: str) -> None:
-    """The last rows, where each holds one cell of words that its column has nowhere above."""
-    table = cells.table
-    end = len(table)
-    while end > max(1, len(table) - _MAX_NOTES):
-        if not _is_note(table.iloc[:end], target):
-            break
-        end -= 1
-    cells.drop(table.index[end:], NOTE)
-
-
-def _is_note(table: pd.DataFrame, target: str) -> bool:
-    last = zip(table.columns, _texts(table, -1), strict=True)
-    filled = {name: text for name, text in last if text not in MISSING_WORDS}
-    if len(filled) != 1:
-        return False
-    ((name, text),) = filled.items()
-    if not re.search(r"[^\W\d]{3}", text) or _count(table[name], text) != 1:
-        return False
-    if name != target:
+def _holds_values(column: pd.Series) -> bool:
+    """Whether the first rows are mostly numbers or dates."""
+    if not is_text(column):
         return True
-    # An answer can be words too, so here it takes more.
-    is_set_off = table.index[-1] - table.index[-2] > 1 and name == table.columns[0]
-    return ": " in text or (len(text.split()) > 2 and (is_set_off or _holds_values(table[name])))
+    spellings = Spellings.of(column.iloc[:SAMPLE_ROWS], [])
+    return spellings.most_are(_are_like_values(spellings))
 
 
-def refuse_doubtful_rows(cells: Cells, roles: Roles) -> None:
-    table = cells.table
-    first, hashed = table.columns[0], _hashed_lines(table)
-    if len(hashed) and 2 * len(hashed) < len(table) and first not in roles.categorical:
-        raise NearlineError(
-            f"{cells.locate(first, table.index.get_loc(hashed[0]))}, so the row could be "
-            f"commented out. If so, set data.skip_lines to {hashed[:_MAX_NOTES].tolist()}. If it "
-            f"is data, list {first!r} in data.categorical."
-        )
-    unique = 0
-    while unique < min(_MAX_LABEL_ROWS, len(table) - 1) and _stands_alone(table, unique):
-        unique += 1
-    if unique and roles.target not in roles.categorical:
-        lines = list(range(table.index[0], table.index[unique]))
-        raise NearlineError(
-            f"{cells.path}, line {lines[0]}: none of its cells occurs again in its column, so it "
-            f"could hold labels, as surveys put under the header. If so, set data.skip_lines to "
-            f"{lines}. If it is data, list {roles.target!r} in data.categorical."
-        )
+def _are_like_values(spellings: Spellings) -> Array:
+    return np.asarray(matches(spellings.texts, _LIKE_A_NUMBER) | is_date(date_texts(spellings)))
 
 
-def _stands_alone(table: pd.DataFrame, row: int) -> bool:
-    """Whether a row is all texts that occur nowhere else, though its columns' other cells do."""
-    given = {name: text for name, text in zip(table, _texts(table, row), strict=True) if text}
-    if len(given) < 2 or not all(is_text(table[name]) for name in given):
-        return False
-    if any(
-        _holds_values(table[name]) or _count(table[name], text) > 1 for name, text in given.items()
-    ):
-        return False
-    return any(2 * table[name].nunique() <= len(table) for name in given)
+def _lines_holding(table: pd.DataFrame, texts: list[str]) -> pd.Index:
+    """The rows of just these texts, in any letter case."""
+    rows = np.arange(len(table))
+    for name, text in zip(table.columns, texts, strict=True):
+        column = table[name] if len(rows) == len(table) else table[name].iloc[rows]
+        if is_text(column):
+            words = r"[\s\pZ]+".join(map(re.escape, text.split()))
+            rows = rows[matches(pa.array(column), rf'(?i)^[\s"\x{{feff}}]*(# )?{words}[\s"]*$')]
+        else:
+            rows = rows[column == pd.to_numeric(text, "coerce") if text else column.isna()]
+        if not len(rows):
+            break
+    return table.index[rows]

@@ -98,4 +98,6 @@ def from_arrow(columns: list[pa.ChunkedArray]) -> Iterator[Any]:
     """Empties `columns` as it goes, so that the table is never in memory twice."""
     while columns:
         column = columns.pop(0)
-        yield np.asarray(column) if column.type == pa.float64() else column.to_pandas().array
+        is_text = column.type == pa.large_string()
+        yield column.to_pandas().array if is_text else np.asarray(column).astype(float, copy=False)
+        pa.default_memory_pool().release_unused()

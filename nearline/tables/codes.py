@@ -50,5 +50,7 @@ def _stands_apart(code: float, rest: Array) -> bool:
         return True  # nothing else is negative
     nearest = rest[0] if code < rest[0] else rest[-1]
     gap, span, tail = abs(code - nearest), rest[-1] - rest[0], abs(nearest - np.median(rest))
+    if gap < abs(code) / 5:
+        return False  # like the year 99 after 92 and 95
     # A heavy tail is long and has wide gaps of its own, so it takes more to stand out from one.
     return bool(gap > max(span, 2 * tail) or gap > max(span / 2, 10 * np.diff(rest).max()))

@@ -21,7 +21,9 @@ from nearline.tables.values.dates import (
     shown_day_first,
 )
 from nearline.tables.values.labels import commonest_spellings, label_of, plain_levels, sort_levels
-from nearline.tables.values.texts import Spellings, is_text
+from nearline.tables.values.texts import Spellings, is_text, matches
+
+_SAMPLE_CELLS = 2000
 
 
 class Declared(Enum):
@@ -57,6 +59,8 @@ def learn_column(
         return Learned(typed)
 
     spellings = Spellings.of(column, missing)
+    if declared is not Declared.QUANTITIES and _is_plainly_text(spellings, cells, name):
+        return _labels(name, spellings)
     judged = judge_quantities(spellings, cells, settings.decimal, declared is Declared.QUANTITIES)
     if isinstance(judged, str) and declared is Declared.QUANTITIES_IF_ANY:
         judged = judge_quantities(spellings, cells, settings.decimal, is_numeric=True)
@@ -70,6 +74,17 @@ def learn_column(
     if spellings.most_are(is_date(date_texts(spellings))):
         return _dates(cells, name, spellings, settings.day_first)
     return _labels(name, spellings)
+
+
+def _is_plainly_text(spellings: Spellings, cells: Cells, name: str) -> bool:
+    """Spares parsing a column without digits, or all of a long one whose sample is text."""
+    if not matches(spellings.raw, "[0-9\uff10-\uff19]|(?i)inf").any():
+        return bool(spellings.filled.any())
+    if len(spellings.raw) < 10 * _SAMPLE_CELLS:
+        return False
+    sample = Spellings.of(cells.table[name].iloc[:: len(cells.table) // _SAMPLE_CELLS], [])
+    is_dated = sample.most_are(is_date(date_texts(sample)))
+    return not is_dated and judge_quantities(sample, cells, "auto", is_numeric=False) is None
 
 
 def _located(cells: Cells, name: str, spellings: Spellings, doubt: Doubt | None) -> str | None:

@@ -20,6 +20,7 @@ from nearline.tables.learn import Declared, Learned, learn_column
 from nearline.tables.plain import convert_plain_numbers
 from nearline.tables.roles import Roles
 from nearline.tables.schema import Schema, Source
+from nearline.tables.selection import identifier_note
 from nearline.tables.totals import set_aside_totals
 from nearline.tables.values.dates import zone_offsets
 from nearline.tables.values.texts import spell
@@ -75,7 +76,11 @@ def load_table(data: DataSettings, split: SplitSettings) -> Loaded:
         cells.set_aside,
         cells.notes,
         [one.detail for one in learned.values() if one.detail],
-        {name: one.note for name, one in learned.items() if one.note},
+        {
+            name: note
+            for name, one in learned.items()
+            if (note := one.note or identifier_note(name, table[name]))
+        },
     )
 
 

@@ -45,7 +45,8 @@ def read_rows(path: Path, schema: Schema, options: dict[str, Any], wanted: list[
             as_stored=lambda name: source.reads_as_stored and fold_name(name) in bare,
         ),
     )
-    set_aside_headings(cells)
+    if cells.has_layout:
+        set_aside_headings(cells)
     names = _file_names(cells, schema, wanted)
     missing = settings.missing_codes(Names(cells.table.columns))
     columns = {

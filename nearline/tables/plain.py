@@ -16,6 +16,8 @@ from nearline.tables.values.missing import MISSING_WORDS
 from nearline.tables.values.numbers import EXACT_DIGITS
 from nearline.tables.values.texts import FEW, Texts, is_text
 
+# How digits start that a number would not keep: with a zero or 0x, or as too many.
+CODE_DIGITS = rf"0[\dxX]|\d{{{EXACT_DIGITS + 1}}}"
 _MISSING = frozenset(MISSING_WORDS)
 _MISSING_TEXTS = pa.array(MISSING_WORDS, pa.large_string())
 
@@ -27,6 +29,11 @@ def plain_mark(shown: set[str]) -> str:
 def are_measurements(sample: set[str], mark: str) -> bool:
     """Whether a column starts with many fractions, which no later number can make labels."""
     return len(sample) > FEW and _are_fractions(sample - _MISSING, mark)
+
+
+def are_integers(sample: set[str]) -> bool:
+    filled = sample - _MISSING
+    return bool(filled) and all(cell.strip().removeprefix("-").isdecimal() for cell in filled)
 
 
 def _are_fractions(cells: Collection[str], mark: str) -> bool:
@@ -56,7 +63,9 @@ def _plain_numbers(texts: Texts, mark: str) -> Array | None:
         return None
     texts = pc.if_else(pc.is_in(texts, _MISSING_TEXTS), None, pc.ascii_trim_whitespace(texts))
     with suppress(pa.ArrowInvalid):
-        if _are_short_integers(texts):
+        if pc.all(pc.ascii_is_decimal(pc.ascii_ltrim(texts, "-")), min_count=0).as_py():
+            if pc.any(pc.match_substring_regex(texts, f"^-?({CODE_DIGITS})")).as_py():
+                return None
             return np.asarray(texts.cast(pa.float64()))
         # A few values may be joined by telling ones far down.
         sample = first if len(first) > FEW else pc.unique(texts).drop_null().to_pylist()
@@ -64,15 +73,3 @@ def _plain_numbers(texts: Texts, mark: str) -> Array | None:
         if _are_fractions(sample, mark) and not is_foreign:
             return np.asarray(pc.replace_substring(texts, mark, ".").cast(pa.float64()))
     return None
-
-
-def _are_short_integers(texts: Texts) -> bool:
-    """Without leading zeros, which codes have."""
-    digits = pc.ascii_ltrim(texts, "-")
-    lengths = pc.binary_length(digits)
-    is_padded = pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, 1))
-    return bool(
-        pc.all(pc.ascii_is_decimal(digits), min_count=0).as_py()
-        and (pc.max(lengths).as_py() or 0) <= EXACT_DIGITS
-        and not pc.any(is_padded).as_py()
-    )

@@ -12,6 +12,8 @@ from nearline.tables.values.numbers import DURATIONS, EXACT_DIGITS, number_texts
 from nearline.tables.values.texts import FEW, Spellings, Texts, matches
 from nearline.tables.values.units import Unit, has_unit, shared_unit, without_unit
 
+_RANGE = r"^([<>≤≥]=? ?\d+|\d+ ?\+|\d+ ?- ?\d+)$"  # such as <5, 3+ and 2-10
+
 
 @dataclass
 class Doubt:
@@ -37,8 +39,6 @@ def judge_quantities(
     """The quantities; or why numbers are labels here; or None for a column of other text."""
     if not spellings.filled.any():
         return Quantities(None, None, None)
-    if not is_numeric and not _has_digits(spellings):
-        return None
     texts, filled = number_texts(spellings)
     if spellings.most_are(durations := matches(texts, DURATIONS)):
         if not is_numeric and _are_clock_times(spellings):
@@ -61,7 +61,7 @@ def judge_quantities(
         are_whole = bool((np.floor(readings[mark]) == readings[mark])[numeric].all())
         if _is_text(spellings, numeric, words, are_whole):
             return None
-        if are_whole and (reason := _why_labels(spellings, unit, cells.is_typed)):
+        if are_whole and (reason := _why_labels(spellings, words, unit, cells.is_typed)):
             return reason
 
     bare = without_unit(texts, unit.text) if unit else texts
@@ -71,12 +71,6 @@ def judge_quantities(
     if not is_numeric:
         doubt = doubt or _versions(spellings)
     return Quantities(unit_text, mark if matches(bare, r"\d[.,]|[.,]\d").any() else None, doubt)
-
-
-def _has_digits(spellings: Spellings) -> bool:
-    """Whether enough cells are mostly digits to be worth parsing. This spares long free text."""
-    candidates = matches(spellings.texts, r"^\PN{0,8}\pN|\p{Sc}|^[+-]?(?i:inf|infinity)$")
-    return bool(candidates.any())
 
 
 def _are_clock_times(spellings: Spellings) -> bool:
@@ -98,7 +92,9 @@ def _is_text(spellings: Spellings, numeric: Array, words: Array, are_whole: bool
     return are_whole and bool(np.sum(words & matches(spellings.texts, r"^\pL")) > FEW)
 
 
-def _why_labels(spellings: Spellings, unit: Unit | None, is_typed: bool) -> str | None:
+def _why_labels(
+    spellings: Spellings, words: Array, unit: Unit | None, is_typed: bool
+) -> str | None:
     """Why whole numbers would lose something as quantities."""
     texts = spellings.texts
     if (spellings.filled & matches(texts, r"^0\d+$")).any():
@@ -111,6 +107,8 @@ def _why_labels(spellings: Spellings, unit: Unit | None, is_typed: bool) -> str 
         return None
     if matches(texts, r"^\d+-$").any() or matches(texts, r"^\(\d+\)$")[spellings.filled].all():
         return "since its few whole numbers carry marks"
+    if spellings.rows[words].sum() > 1 and matches(texts, _RANGE)[words].all():
+        return "since some of its few values are ranges"
     return "since the file stores it as text" if is_typed and not unit else None
 
 

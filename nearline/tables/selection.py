@@ -112,6 +112,14 @@ def name_words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
+def identifier_note(name: str, column: pd.Series) -> str | None:
+    """For whole numbers named like an identifier, which are used because they do not count up."""
+    is_named = name_words(name)[-1:] == ["id"] or name.lower() in _INDEX_NAMES
+    if is_named and column.dtype.kind == "f" and column.is_unique and (column % 1 == 0).all():
+        return f"{name}: used as a quantity. If it is an identifier, list it in data.exclude."
+    return None
+
+
 def _holds_row_numbers(name: str, values: Array) -> bool:
     """A name like Id is needed, and never enough: the values must count up."""
     words, lowered = name_words(name), name.lower()

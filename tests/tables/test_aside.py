@@ -30,7 +30,7 @@ def test_a_sparse_first_row_is_data(load, row):
 
 def test_labels_above_nothing_but_text_stop_the_run(load):
     content = f'id,q,y\nYour id,"How do\nyou go?",Again?\ni0,i1,i2\n{ANSWERS}'
-    with pytest.raises(NearlineError, match=r"data\.skip_lines to \[2, 3, 4\].*data\.categorical"):
+    with pytest.raises(NearlineError, match=r"\[2, 3, 4\] to data\.skip_lines.*data\.categorical"):
         load(content)
     assert len(load(content, skip_lines=[2, 3, 4]).table) == 12
     assert len(load(content, categorical=["y"]).table) == 14
@@ -39,7 +39,7 @@ def test_labels_above_nothing_but_text_stop_the_run(load):
 
 def test_a_row_that_may_be_commented_out_stops_the_run(load):
     content = f"g,x,y\n{ROWS}#a,1.5,2\n{ROWS}"
-    with pytest.raises(NearlineError, match=r"data\.skip_lines to \[14\].*data\.categorical"):
+    with pytest.raises(NearlineError, match=r"\[14\] to data\.skip_lines.*data\.categorical"):
         load(content)
     assert load(content, categorical=["g"]).table.g[14] == "#a"
 

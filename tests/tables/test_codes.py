@@ -40,6 +40,7 @@ def test_a_code_that_repeats_far_from_the_rest_is_noticed(rest, code):
         [-1, -1, *range(50)],
         [-200, -200, *(100 * NORMAL)],
         [9.99, 19.99, 29.99, 99.99, 99.99],
+        [92, 95, 99, 99],
         [np.nan],
     ],
 )

@@ -37,6 +37,7 @@ def test_quantities(column, cells, values):
         (*MANY, "01730"),
         ("1", "2-", "3-"),
         ("(1)", "(2)"),
+        ("0", "1", "2", "3+"),
         ("BIO 101", "BIO 305"),
         tuple(f"BIO {100 + i}" for i in range(30)),
         ("3G", "4G", "5G"),

@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from nearline.tables.cells import SAMPLE_ROWS, Cells, Request
 from nearline.tables.formats.dialect import TextFile, find_encoding, open_text
 from nearline.tables.formats.layout import Layout, find_layout
 from nearline.tables.formats.rows import collect, laid_out
-from nearline.tables.plain import are_measurements, plain_mark
+from nearline.tables.plain import CODE_DIGITS, are_integers, are_measurements, plain_mark
 from nearline.tables.values.decimals import is_number
 from nearline.tables.values.missing import MISSING_WORDS
 from nearline.tables.values.texts import is_text, matches
@@ -53,30 +53,15 @@ def _read(file: TextFile, request: Request) -> Cells:
 def _read_regular(file: TextFile, layout: Layout, request: Request) -> Cells | None:
     """Arrow's parallel reader, for a file whose rows are all alike. None for any other."""
     width = len(layout.names)
-    measured = [
-        position
-        for position, name in enumerate(layout.names)
-        if not request.keeps_text(name)
-        and are_measurements(
-            {row.cells[position] for row in layout.body if position < len(row.cells)},
-            plain_mark(layout.marks),
-        )
-    ]
-    try:
-        columns = _read_columns(file, layout, measured)
-    except pa.ArrowInvalid as error:
-        if "conversion error" not in str(error):
-            return None
-        try:  # a word among the numbers, far down
-            columns = _read_columns(file, layout, measured=[])
-        except pa.ArrowInvalid:
-            return None
+    columns = _read_columns(file, layout, _number_types(file, layout, request))
+    if columns is None:
+        return None
     if any(matches(extra, r"\S").any() for extra in columns[width:]):
         return None
     del columns[width:]
     spans = np.ones(len(columns[0]), np.int64)
     for position in range(width):
-        if columns[position].type == pa.string():
+        if columns[position].type == pa.large_string():
             spans += np.asarray(pc.count_substring(columns[position], "\n"))
     cells = laid_out(layout, columns, layout.body[0].line + np.cumsum(spans) - spans)
     if (empty := _empty_rows(cells, file)).any():
@@ -84,35 +69,50 @@ def _read_regular(file: TextFile, layout: Layout, request: Request) -> Cells | N
     return cells
 
 
-def _read_columns(file: TextFile, layout: Layout, measured: list[int]) -> list[pa.ChunkedArray]:
-    """Doubles at the `measured` positions, and text at the others."""
+def _number_types(file: TextFile, layout: Layout, request: Request) -> dict[str, pa.DataType]:
+    """By position, the columns that Arrow may convert, as no number far down can be a label."""
+    fractions, integers = [], []
+    by_column = zip_longest(*(row.cells for row in layout.body), fillvalue="")
+    for position, (name, cells) in enumerate(zip(layout.names, by_column, strict=False)):
+        if request.keeps_text(name):
+            continue
+        if are_measurements(set(cells), plain_mark(layout.marks)):
+            fractions.append(str(position))
+        elif are_integers(set(cells)):
+            integers.append(str(position))
+    if integers and file.may_hold(rf'(^|[{re.escape(file.separator)}\s"])-?({CODE_DIGITS})'):
+        integers = []
+    return dict.fromkeys(fractions, pa.float64()) | dict.fromkeys(integers, pa.int64())
+
+
+def _read_columns(
+    file: TextFile, layout: Layout, numbers: dict[str, pa.DataType]
+) -> list[pa.ChunkedArray] | None:
     source, encoding = str(file.path), file.encoding
     if not file.is_plain:
         text = io.BytesIO()
         text.writelines(map(str.encode, file.lines()))
         source, encoding = pa.py_buffer(text.getbuffer()), "utf-8"
-    width = max(len(layout.names), len(layout.body[0].cells))
-    types = dict.fromkeys(map(str, range(width)), pa.string())
-    types |= dict.fromkeys(map(str, measured), pa.float64())
-    with pa.input_stream(source, compression=None) as stream:
-        table = pyarrow.csv.read_csv(
-            stream,
-            pyarrow.csv.ReadOptions(
-                skip_rows=layout.body[0].line - 1,
-                column_names=list(types),
-                encoding=encoding,
-                block_size=2**22,
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=file.separator, newlines_in_values=True, ignore_empty_lines=False
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=types,
-                null_values=MISSING_WORDS,
-                decimal_point=plain_mark(layout.marks),
-            ),
-        )
-    return list(table.columns)
+    fields = [str(at) for at in range(max(len(layout.names), len(layout.body[0].cells)))]
+    reading = pyarrow.csv.ReadOptions(
+        skip_rows=layout.body[0].line - 1, column_names=fields, encoding=encoding, block_size=2**22
+    )
+    parsing = pyarrow.csv.ParseOptions(
+        delimiter=file.separator, newlines_in_values=True, ignore_empty_lines=False
+    )
+    converting = pyarrow.csv.ConvertOptions(
+        # The text type of pandas, which then needs no copy.
+        column_types=dict.fromkeys(fields, pa.large_string()) | numbers,
+        null_values=MISSING_WORDS,
+        decimal_point=plain_mark(layout.marks),
+    )
+    try:
+        with pa.input_stream(source, compression=None) as stream:
+            return list(pyarrow.csv.read_csv(stream, reading, parsing, converting).columns)
+    except pa.ArrowInvalid as error:
+        if numbers and "conversion error" in str(error):  # a word among numbers, far down
+            return _read_columns(file, layout, numbers={})
+        return None
 
 
 def _empty_rows(cells: Cells, file: TextFile) -> Array:

@@ -9,11 +9,13 @@ from itertools import islice
 from pathlib import Path
 
 import chardet
+import pyarrow as pa
 
 from nearline.errors import NearlineError
 from nearline.tables.cells import SAMPLE_ROWS, Request
 from nearline.tables.formats.layout import MAX_TITLE_ROWS, Row
 from nearline.tables.values.decimals import is_number
+from nearline.tables.values.texts import matches
 
 WHITESPACE = " "
 _SEPARATORS = (",", "\t", ";", "|", WHITESPACE)
@@ -56,6 +58,12 @@ class TextFile:
         if self.has_backslashes:
             line = re.sub(r'\\([\\"])', lambda found: '""' if found[1] == '"' else "\\", line)
         return " ".join(line.split()) + "\n" if self.separator == WHITESPACE else line
+
+    def may_hold(self, pattern: str) -> bool:
+        """A quick search of the bytes, for a pattern of ASCII."""
+        if self.encoding.startswith(("utf-16", "utf-32")):
+            return True
+        return any(matches(pa.array([block]), pattern)[0] for block in _blocks(self.path))
 
     def rows(self, lines: int | None = None) -> Iterator[Row]:
         """The rows that are not empty, in all lines or the first ones."""

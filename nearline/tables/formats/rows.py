@@ -24,8 +24,8 @@ def collect(rows: Iterable[Row], layout: Layout) -> Cells:
         lines += (row.line for row in batch)
         by_column = zip(*(row.cells for row in batch), strict=False)
         for column, texts in zip(chunks, by_column, strict=False):
-            column.append(pa.array(texts, pa.string()))
-    columns = [pa.chunked_array(column, pa.string()).combine_chunks() for column in chunks]
+            column.append(pa.array(texts, pa.large_string()))
+    columns = [pa.chunked_array(column, pa.large_string()).combine_chunks() for column in chunks]
     cells = laid_out(layout, columns, np.array(lines, np.int64))
     cells.drop(sorter.comments, COMMENT)
     cells.drop([row.line for row in sorter.footer], NOTE)

@@ -21,6 +21,7 @@ def _pattern(mark: str, thousands: str) -> str:
 
 
 PATTERNS = {mark: _pattern(mark, thousands) for mark, thousands in THOUSANDS.items()}
+_ANY_NUMBER = re.compile("|".join(PATTERNS.values()))
 
 
 def valid_marks(cell: str) -> set[str]:
@@ -29,7 +30,7 @@ def valid_marks(cell: str) -> set[str]:
 
 
 def is_number(cell: str) -> bool:
-    return bool(valid_marks(cell))
+    return bool(_ANY_NUMBER.match(cell.strip()))
 
 
 def shown_marks(columns: Iterable[Iterable[str]]) -> set[str]:

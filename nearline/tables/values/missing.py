@@ -1,6 +1,5 @@
 """The ways to write that a cell is missing."""
 
-import re
 from contextlib import suppress
 
 import numpy as np
@@ -21,13 +20,6 @@ MISSING_WORDS = [
     *("", "na", "n.a.", "NaT", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", ".."),
     *dict.fromkeys(NULL_WORDS + PANDAS_WORDS),
 ]
-
-
-def missing_pattern(codes: list[str]) -> str:
-    words = (*MISSING_WORDS, *codes)
-    # re.escape also escapes spaces, which Arrow's regular expressions refuse.
-    escaped = (re.sub(r"[\\.?*+|()\[\]{}^$]", r"\\\g<0>", word) for word in words)
-    return f"(?i)^({'|'.join(escaped)})$"
 
 
 def code_numbers(codes: list[str]) -> list[float]:

@@ -14,12 +14,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nearline.arrays import Array
-from nearline.tables.values.missing import missing_pattern
+from nearline.tables.values.missing import MISSING_WORDS
 
 Texts: TypeAlias = Any  # an Arrow array of strings
 
 FEW = 20  # a set of labels seldom has more different values
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
+_STRAY_ENDS = "\x1a\u200b\ufeff"  # the end of a DOS file, and marks without a width
 _EXCEL_TEXT = r'^="(.*)"$'  # how exports keep Excel from converting a cell
 
 
@@ -44,12 +45,14 @@ class Spellings:
 
     @cached_property
     def texts(self) -> Texts:
-        return replaced(pc.utf8_trim_whitespace(self.raw), _EXCEL_TEXT, r"\1")
+        trimmed = pc.utf8_trim_whitespace(pc.utf8_trim(self.raw, _STRAY_ENDS))
+        return replaced(trimmed, _EXCEL_TEXT, r"\1")
 
     @cached_property
     def filled(self) -> Array:
         """Which texts are more than a way to write that a number or date is missing."""
-        return ~matches(self.texts, missing_pattern(self.missing))
+        words = pa.array([word.lower() for word in (*MISSING_WORDS, *self.missing)], self.raw.type)
+        return ~np.asarray(pc.is_in(pc.utf8_lower(self.texts), words))
 
     @cached_property
     def rows(self) -> Array:
