@@ -1,8 +1,8 @@
 """Checking settings against the dataclass that declares them."""
 
-import dataclasses
 import math
 from collections.abc import Mapping
+from dataclasses import MISSING, fields
 from functools import cache
 from typing import Annotated, Any, TypeVar, cast, get_type_hints
 
@@ -13,8 +13,9 @@ from nearline.errors import NearlineError, suggestion
 
 T = TypeVar("T")
 
-# Every setting is Annotated with a description, which completes "expected ..." in its error.
+# YAML reads the name 2014 as a number. A setting whose Meta has this `extra` gets it as text.
 TEXT = {"text": True}
+# Every setting is Annotated with a description, which completes "expected ..." in its error.
 Name = Annotated[str, Meta(description="a name", extra=TEXT)]
 OptionalName = Annotated[str | None, Meta(description="a name, or null", extra=TEXT)]
 NameList = Annotated[list[str], Meta(description="a list such as [a, b]", extra=TEXT)]
@@ -31,9 +32,9 @@ _type_hints: Any = cache(get_type_hints)
 def parse_options(schema: type[T], given: Any, prefix: str) -> T:
     """Build `schema` from one section of params.yaml, whose key is `prefix`."""
     values = check_options(schema, parse_section(given, prefix), f"{prefix}.")
-    for field in dataclasses.fields(cast(Any, schema)):
-        required = field.default is field.default_factory is dataclasses.MISSING
-        if required and field.name not in values:
+    for field in fields(cast(Any, schema)):
+        has_default = field.default is not MISSING or field.default_factory is not MISSING
+        if not has_default and field.name not in values:
             raise NearlineError(f"{prefix}.{field.name} is not set. Add it to params.yaml.")
     return schema(**values)
 
@@ -44,8 +45,9 @@ def parse_section(given: Any, key: str) -> dict[str, Any]:
 
 
 def check_options(schema: type[Any], given: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """The given values, each converted to the type that `schema` declares for it."""
     hints = _type_hints(schema, include_extras=True)
-    valid = [field.name for field in dataclasses.fields(schema)]
+    valid = [field.name for field in fields(schema)]
     for key, value in given.items():
         if key not in valid:
             raise NearlineError(
@@ -60,16 +62,19 @@ def _convert(value: Any, hint: Any, key: str) -> Any:
         value = value.tolist()
     if isinstance(value, dict):
         value = {str(name): item for name, item in value.items()}
+
+    def refusal() -> NearlineError:
+        return NearlineError(f"{key} is {_shown(value)}; expected {meta.description}.")
+
+    if isinstance(value, float) and not math.isfinite(value):
+        raise refusal()
     try:
-        if not isinstance(value, float) or math.isfinite(value):
-            return msgspec.convert(_as_text(value) if meta.extra else value, hint)
+        return msgspec.convert(_as_text(value) if meta.extra == TEXT else value, hint)
     except msgspec.ValidationError:
-        pass
-    raise NearlineError(f"{key} is {_shown(value)}; expected {meta.description}.")
+        raise refusal() from None
 
 
 def _as_text(value: Any) -> Any:
-    """YAML reads the column name 2014 as a number, and 2024-01-31 as a date."""
     if isinstance(value, list | tuple):
         return [_as_text(item) for item in value]
     if isinstance(value, dict):

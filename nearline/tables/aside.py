@@ -19,6 +19,7 @@ _MAX_LABEL_ROWS = 5
 _MAX_NOTES = 50
 # A number or duration, whatever its sign, currency or unit: 12kg is one, and m2 is not.
 _LIKE_A_NUMBER = r"^[^\pL\pN]*\d[\d.,:' ]*\S{0,8}$"
+_WORD = r"[^\W\d]{3}"
 _NO_UNIT = ("", "-", "--")
 _SPREADSHEET_ERROR = r"^#(N/A|NA|[A-Z/0]+[!?])$"
 
@@ -35,11 +36,17 @@ def set_aside_headings(cells: Cells) -> None:
 
 
 def set_aside_notes(cells: Cells, target: str) -> None:
-    """The last rows, where each holds one cell of words that its column has nowhere else."""
-    table, end = cells.table, len(cells.table)
-    while end > max(1, len(table) - _MAX_NOTES) and _ends_with_note(table.iloc[:end], target):
-        end -= 1
-    cells.drop(table.index[end:], NOTE)
+    """The last rows, as long as they hold only words that their columns have nowhere else."""
+    table = cells.table
+    tail = table.index[-_MAX_NOTES:]
+    after_gaps = tail[1:][np.diff(tail) > 1]
+    notes = []
+    for line in reversed(tail[1:]):
+        is_set_off = len(after_gaps) > 0 and line >= after_gaps[0]
+        if not _is_note(table, table.index.get_loc(line), target, is_set_off):
+            break
+        notes.append(line)
+    cells.drop(notes, NOTE)
 
 
 def refuse_doubtful_rows(cells: Cells, roles: Roles) -> None:
@@ -116,18 +123,20 @@ def _stands_alone(table: pd.DataFrame, row: int) -> bool:
     return len(given) > 1 and any(2 * table[name].nunique() <= len(table) for name in given)
 
 
-def _ends_with_note(table: pd.DataFrame, target: str) -> bool:
-    filled = {name: text for name, text in _texts(table, -1).items() if text not in MISSING_WORDS}
-    if len(filled) != 1:
+def _is_note(table: pd.DataFrame, row: int, target: str, is_set_off: bool) -> bool:
+    """Below an empty line, a note may take two cells, and need not have a word."""
+    filled = {name: text for name, text in _texts(table, row).items() if text not in MISSING_WORDS}
+    if not 0 < len(filled) <= (2 if is_set_off else 1):
         return False
-    ((name, text),) = filled.items()
-    if not re.search(r"[^\W\d]{3}", text) or _count(table[name], text) != 1:
+    if any(is_number(text) or _count(table[name], text) != 1 for name, text in filled.items()):
         return False
-    if name != target or ": " in text:
-        return True
-    # An answer can be words too, so in the target it takes a sentence that is out of place.
-    is_set_off = table.index[-1] > table.index[-2] + 1 and name == table.columns[0]
-    return len(text.split()) > 2 and (is_set_off or _holds_values(table[name]))
+    if target not in filled:
+        return is_set_off or bool(re.search(_WORD, "".join(filled.values())))
+    # An answer can be words too, so in the target it takes more.
+    text = filled[target]
+    if _holds_values(table[target]):
+        return bool(re.search(_WORD, text)) and (is_set_off or ": " in text or text.count(" ") > 1)
+    return list(filled) == [table.columns[0]] and ": " in text
 
 
 def _texts(table: pd.DataFrame, row: int) -> dict[str, str]:

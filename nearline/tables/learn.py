@@ -14,6 +14,7 @@ from nearline.tables.dtypes import column_by_dtype
 from nearline.tables.quantities import Doubt, judge_quantities
 from nearline.tables.schema import Column
 from nearline.tables.values.dates import (
+    OPEN_ORDER,
     date_texts,
     depends_on_order,
     is_date,
@@ -61,6 +62,8 @@ def learn_column(
     spellings = Spellings.of(column, missing)
     if declared is not Declared.QUANTITIES and _is_plainly_text(spellings, cells, name):
         return _labels(name, spellings)
+    if declared is not Declared.QUANTITIES and spellings.most_are(is_date(date_texts(spellings))):
+        return _dates(cells, name, spellings, settings.day_first)
     judged = judge_quantities(spellings, cells, settings.decimal, declared is Declared.QUANTITIES)
     if isinstance(judged, str) and declared is Declared.QUANTITIES_IF_ANY:
         judged = judge_quantities(spellings, cells, settings.decimal, is_numeric=True)
@@ -71,14 +74,12 @@ def learn_column(
     if judged:
         found = Column("number", [], missing, judged.unit, judged.mark or mark)
         return Learned(found, _located(cells, name, spellings, judged.doubt), judged.note(name))
-    if spellings.most_are(is_date(date_texts(spellings))):
-        return _dates(cells, name, spellings, settings.day_first)
     return _labels(name, spellings)
 
 
 def _is_plainly_text(spellings: Spellings, cells: Cells, name: str) -> bool:
     """Spares parsing a column without digits, or all of a long one whose sample is text."""
-    if not matches(spellings.raw, "[0-9\uff10-\uff19]|(?i)inf").any():
+    if not matches(spellings.raw, "[0-9\uff10-\uff19]").any():
         return bool(spellings.filled.any())
     if len(spellings.raw) < 10 * _SAMPLE_CELLS:
         return False
@@ -97,8 +98,7 @@ def _dates(cells: Cells, name: str, spellings: Spellings, day_first: bool | None
     texts, doubt = date_texts(spellings), None
     day_first = shown_day_first(texts) if day_first is None else day_first
     if day_first is None and (swappable := depends_on_order(texts)).any():
-        why = "in which day and month could be swapped. Set data.day_first to true or false."
-        doubt = Doubt(swappable, why)
+        doubt = Doubt(swappable, OPEN_ORDER)
     elif (bad := spellings.filled & np.isnat(parse_dates(texts, bool(day_first)))).any():
         why = "which is not a date like the rest. Correct it, or list it in data.missing_values."
         doubt = Doubt(bad, why)

@@ -9,21 +9,19 @@ import pandas as pd
 
 from nearline.arrays import Array
 from nearline.errors import NearlineError
-from nearline.limits import MAX_MAGNITUDE
 from nearline.names import Names, fold_name
 from nearline.settings.params import DataSettings, SplitSettings
 from nearline.tables.aside import refuse_doubtful_rows, set_aside_headings, set_aside_notes
 from nearline.tables.cells import Cells, Request
-from nearline.tables.codes import suspected_code
 from nearline.tables.formats.read import read_cells
-from nearline.tables.learn import Declared, Learned, learn_column
+from nearline.tables.learn import Declared, learn_column
 from nearline.tables.plain import convert_plain_numbers
+from nearline.tables.problems import column_problem
 from nearline.tables.roles import Roles
 from nearline.tables.schema import Schema, Source
 from nearline.tables.selection import identifier_note
 from nearline.tables.totals import set_aside_totals
 from nearline.tables.values.dates import zone_offsets
-from nearline.tables.values.texts import spell
 
 
 @dataclass
@@ -57,7 +55,7 @@ def load_table(data: DataSettings, split: SplitSettings) -> Loaded:
     problems = {
         name: NearlineError(problem)
         for name, one in learned.items()
-        if (problem := _problem(cells, name, one, table[name], roles))
+        if (problem := column_problem(cells, name, one, table[name], roles))
     }
     instants = {
         name: _microseconds(table[name].to_numpy() - offsets)
@@ -132,28 +130,6 @@ def _declared(name: str, cells: Cells, roles: Roles, data: DataSettings) -> Decl
     if name == roles.group or cells.table[name].dtype == "category":
         return Declared.LABELS
     return Declared.NOTHING
-
-
-def _problem(
-    cells: Cells, name: str, learned: Learned, column: pd.Series, roles: Roles
-) -> str | None:
-    if (problem := cells.problem(name) or learned.problem) or learned.column.kind != "number":
-        return problem
-    values = column.to_numpy()
-    if max(-np.fmin.reduce(values), np.fmax.reduce(values)) > MAX_MAGNITUDE:
-        return (
-            f"{cells.locate(name, int(np.nanargmax(np.abs(values))))}, which is infinite or beyond "
-            f"{MAX_MAGNITUDE:g}. Correct the cell, or list it in data.missing_values."
-        )
-    if name not in roles.numeric and (code := suspected_code(values)) is not None:
-        rows = np.flatnonzero(values == code)
-        return (
-            f"{cells.locate(name, int(rows[0]))}, as do {len(rows):,} rows in all, far from its "
-            f"other values. If that stands for a missing value, add {spell(code)} to "
-            "data.missing_values, for all columns or for this one. If it is real, list the column "
-            "in data.numeric."
-        )
-    return None
 
 
 def _times(column: pd.Series, instants: dict[str, Array]) -> Array:

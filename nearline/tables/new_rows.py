@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nearline.arrays import Array
 from nearline.errors import NearlineError, listing
 from nearline.limits import MAX_MAGNITUDE
 from nearline.names import Names, fold_name
@@ -16,8 +17,8 @@ from nearline.tables.aside import set_aside_headings
 from nearline.tables.cells import Cells, Request
 from nearline.tables.formats.read import read_cells
 from nearline.tables.schema import Applied, Column, Schema, Source
-from nearline.tables.values.dates import date_texts, depends_on_order, shown_day_first
-from nearline.tables.values.decimals import EITHER
+from nearline.tables.values.dates import OPEN_ORDER, date_texts, depends_on_order, shown_day_first
+from nearline.tables.values.decimals import EITHER, OPEN_MARK
 from nearline.tables.values.texts import Spellings, is_text, matches, spell
 from nearline.tables.values.units import SCALES
 
@@ -55,8 +56,9 @@ def read_rows(path: Path, schema: Schema, options: dict[str, Any], wanted: list[
     }
     given = {name: _with_signs(cells.table[own], columns[name]) for name, own in names.items()}
     applied = Schema(columns, schema.source).apply(pd.DataFrame(given, copy=False))
-    for name in wanted:
-        _refuse_open_custom(cells, names[name], columns[name], applied.unreadable.get(name))
+    for name, unreadable in applied.unreadable.items():
+        if name in wanted:
+            _refuse_open_custom(cells, names[name], columns[name], unreadable)
     _mark_huge(applied)
     notes = [
         *cells.notes,
@@ -93,20 +95,16 @@ def _with_signs(cells: pd.Series, column: Column) -> pd.Series:
     return cells
 
 
-def _refuse_open_custom(cells: Cells, name: str, column: Column, unreadable: Any) -> None:
+def _refuse_open_custom(cells: Cells, name: str, column: Column, unreadable: Array) -> None:
     """Stop where neither training nor this file shows the decimal mark or the order of a date."""
-    if unreadable is None:
-        return
     spellings = Spellings.of(cells.table[name], column.missing)
-    if column.kind == "number" and column.decimal is None:
-        doubtful = matches(spellings.texts, EITHER)
-        why = 'where the mark could set off thousands or decimals. Set data.decimal to "." or ",".'
-    elif column.day_first is None and shown_day_first(date_texts(spellings)) is None:
-        doubtful = depends_on_order(date_texts(spellings)) & (column.kind == "date")
-        why = "in which day and month could be swapped. Set data.day_first to true or false."
+    if column.kind == "number":
+        is_open, doubtful, why = column.decimal is None, matches(spellings.texts, EITHER), OPEN_MARK
     else:
-        return
-    if (rows := doubtful[spellings.codes] & unreadable).any():
+        texts = date_texts(spellings)
+        is_open = column.day_first is None and shown_day_first(texts) is None
+        doubtful, why = depends_on_order(texts), OPEN_ORDER
+    if is_open and (rows := doubtful[spellings.codes] & unreadable).any():
         raise NearlineError(f"{cells.locate(name, int(rows.argmax()))}, {why}")
 
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from nearline.arrays import Array
 from nearline.tables.cells import SAMPLE_ROWS, Cells, Request
-from nearline.tables.values.decimals import EITHER
+from nearline.tables.values.decimals import EITHER, version_like
 from nearline.tables.values.missing import MISSING_WORDS
 from nearline.tables.values.numbers import EXACT_DIGITS
 from nearline.tables.values.texts import FEW, Texts, is_text
@@ -37,13 +37,13 @@ def are_integers(sample: set[str]) -> bool:
 
 
 def _are_fractions(cells: Collection[str], mark: str) -> bool:
-    """Not if all could be thousands, like 1.234, or versions, like 3.10 beside 3.9."""
+    """Not if they could be thousands, like 1.234, codes, like 01.5, or versions."""
     plain = re.compile(rf" *[+-]?(\d{{0,{EXACT_DIGITS}}})([{mark}]\d*)?([eE][+-]?\d+)? *")
     if not all(map(plain.fullmatch, cells)):
         return False
     marked = [cell.strip() for cell in cells if mark in cell]
-    fractions = {cell.partition(mark)[2] for cell in marked}
-    if fractions & {"10", "20", "30"} and {len(one) for one in fractions} == {1, 2}:
+    is_padded = len(cells) <= FEW and any(re.match(r"0\d", cell) for cell in marked)
+    if is_padded or version_like(marked):
         return False
     return not all(re.match(EITHER, cell) for cell in marked)
 

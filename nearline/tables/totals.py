@@ -45,7 +45,7 @@ def set_aside_totals(
     labelled = np.zeros(len(cells.table), bool)
     for _, column in cells.table.select_dtypes("str").items():
         labelled |= matches(pa.array(column), _IN_A_LABEL)
-    if len(cells.table) < 4 or not (labelled.any() or _edge_labels(cells.table)):
+    if len(cells.table) < 3 or not (labelled.any() or _edge_labels(cells.table)):
         return
     numbers = numbers_of(cells)
     lines = cells.table.index[labelled]

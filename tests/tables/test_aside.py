@@ -44,7 +44,9 @@ def test_a_row_that_may_be_commented_out_stops_the_run(load):
     assert load(content, categorical=["g"]).table.g[14] == "#a"
 
 
-@pytest.mark.parametrize("last", [",not at all likely\n" * 4, ",only if it rains\n", "7,\n"])
+@pytest.mark.parametrize(
+    "last", [",not at all likely\n" * 4, ",only if it rains\n", ",Other: by bike\n", "7,\n"]
+)
 def test_answers_in_the_last_rows_are_no_notes(load, last):
     rows = "".join(f"{i},{['not at all likely', 'very likely'][i % 2]}\n" for i in range(12))
     assert load(f"x,y\n{rows}{last}").set_aside == {}

@@ -20,7 +20,7 @@ MANY = [str(10_000 + 7 * i) for i in range(300)]
         (("36 months", "60 months"), [36, 60]),
         (("USD 5", "USD 10"), [5, 10]),
         (("12.50-", "3.25"), [-12.5, 3.25]),
-        (("007.5", "012.5"), [7.5, 12.5]),
+        (tuple(f"{i:03}.5" for i in range(40)), [0.5, 1.5]),
         (("1.10", "1.20", "2.50"), [1.1, 1.2, 2.5]),
         (("1:02:03", "26:00:00", "-0:00:01.5", "2:03.5"), [3723, 93_600, -1.5, 123.5]),
         (("1 days 00:00:01", "-1 days +23:00:00", "1 day, 0:01:00"), [86_401, -3600, 86_460]),
@@ -37,6 +37,9 @@ def test_quantities(column, cells, values):
         (*MANY, "01730"),
         ("1", "2-", "3-"),
         ("(1)", "(2)"),
+        ("+1", "+44"),
+        ("038.9", "250.0"),
+        ("CAV", "INF"),
         ("0", "1", "2", "3+"),
         ("BIO 101", "BIO 305"),
         tuple(f"BIO {100 + i}" for i in range(30)),
@@ -74,6 +77,8 @@ def test_versions_stop_the_run(column):
     versions = ["3.8"] * 250 + ["3.9", "3.10", "3.11"]
     with pytest.raises(NearlineError, match=r"'3\.10'.*data\.categorical.*data\.numeric"):
         column(*versions)
+    with pytest.raises(NearlineError, match=r"'250\.00'.*data\.categorical"):
+        column("250.0", "250.00", "401.9")
     assert list(column(*versions, categorical=["z"])) == versions
     assert column(*versions, numeric=["z"]).iloc[-2] == 3.1
 
@@ -101,3 +106,10 @@ def test_a_stray_cell_is_named_if_its_column_is_used(column, cells):
 
 def test_a_stray_word_can_be_a_missing_value(column):
     assert column("n.d.", *range(39), missing_values=["n.d."]).isna().sum() == 1
+
+
+def test_a_target_of_minutes_or_hours_needs_the_setting(load):
+    columns = {"x": range(3), "y": ["12:34", "9:05", "41:07"]}
+    with pytest.raises(NearlineError, match=r"'12:34', which could be hours .* data\.numeric"):
+        load(columns)
+    assert load(columns, numeric=["y"]).table.y[3] == 9 * 3600 + 5 * 60

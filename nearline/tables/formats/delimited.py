@@ -16,38 +16,42 @@ from nearline.errors import NearlineError
 from nearline.tables.cells import SAMPLE_ROWS, Cells, Request
 from nearline.tables.formats.dialect import TextFile, find_encoding, open_text
 from nearline.tables.formats.layout import Layout, find_layout
+from nearline.tables.formats.quotes import QuoteCheck
 from nearline.tables.formats.rows import collect, laid_out
 from nearline.tables.plain import CODE_DIGITS, are_integers, are_measurements, plain_mark
-from nearline.tables.values.decimals import is_number
 from nearline.tables.values.missing import MISSING_WORDS
 from nearline.tables.values.texts import is_text, matches
 
 
 def read_delimited(path: Path, request: Request) -> Cells:
+    encoding = request.settings.encoding or find_encoding(path)
     try:
-        encoding = codecs.lookup(request.settings.encoding or find_encoding(path)).name
-        cells = _read(open_text(path, encoding, request), request)
-    except (UnicodeError, LookupError) as error:
+        "".encode(encoding)
+    except LookupError:
         raise NearlineError(
-            f"it cannot be read as text ({error}). Save it as CSV in UTF-8, "
-            "or set data.encoding, for example to cp1252 or cp932."
+            f"data.encoding: there is no text encoding {encoding!r}. Use a name that Python "
+            "knows, such as cp1252 or cp932."
         ) from None
+    encoding = codecs.lookup(encoding).name
+    cells = _read(open_text(path, encoding, request), request)
     if encoding == "cp1252" and not request.settings.encoding:
         cells.notes.append("Read as Windows-1252. If letters look wrong, set data.encoding.")
     return cells
 
 
 def _read(file: TextFile, request: Request) -> Cells:
-    head = list(islice(file.lines(), SAMPLE_ROWS))
+    head = list(islice(file.lines(), file.preamble + SAMPLE_ROWS))
     quoted = {number for number, line in enumerate(head, 1) if line.startswith('"')}
     layout = find_layout(list(islice(file.rows(), SAMPLE_ROWS)), request, quoted)
+    layout.title_rows += file.preamble
+    quotes = QuoteCheck(layout, file.separator)
     # Arrow takes a quote after a space for part of the text.
     padded_quote = re.compile(rf'(^|{re.escape(file.separator)}) +"')
     is_padded = any(padded_quote.search(line) for line in head if '"' in line)
-    cells = None if is_padded else _read_regular(file, layout, request)
-    cells = cells or collect(file.rows(), layout)
-    _refuse_open_quotes(cells, layout, file.separator)
-    return cells
+    if not is_padded and (cells := _read_regular(file, layout, request)):
+        quotes.check_table(cells.table)
+        return cells
+    return collect(quotes.checked_rows(file.rows()), layout)
 
 
 def _read_regular(file: TextFile, layout: Layout, request: Request) -> Cells | None:
@@ -128,26 +132,3 @@ def _empty_rows(cells: Cells, file: TextFile) -> Array:
     lines = enumerate(islice(file.lines(), max(suspects)), 1)
     found = [number for number, line in lines if number in suspects and not line.strip(blank)]
     return np.asarray(cells.table.index.isin(found))
-
-
-def _refuse_open_quotes(cells: Cells, layout: Layout, separator: str) -> None:
-    """A quote that is never closed swallows the following rows into one cell."""
-    steps = np.diff(cells.table.index, append=np.inf)
-    long_rows = cells.table[steps > 1].select_dtypes("str")
-    spanning = [
-        (line, name, cell)
-        for name, column in long_rows.items()
-        for line, cell in column[matches(pa.array(column), "\n")].items()
-    ]
-    if not spanning or cells.table.shape[1] == 1:
-        return
-    shapes = {tuple(map(is_number, row.cells)) for row in layout.body}
-    # Prose can have as many commas as a row, but rarely numbers in the same places.
-    needed = 1 if any(map(any, shapes)) else 3
-    for line, name, cell in spanning:
-        inner = (text.split(separator) for text in cell.splitlines()[1:SAMPLE_ROWS])
-        if sum(tuple(map(is_number, texts)) in shapes for texts in inner) >= needed:
-            raise NearlineError(
-                f"line {line} opens a quote in column {name!r} that runs over the following rows. "
-                'Close or remove it. Inside quotes, write a quote as "", not with a backslash.'
-            )

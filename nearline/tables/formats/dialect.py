@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 import chardet
@@ -23,6 +23,8 @@ _LONGEST_LINE = 2**24
 _BLOCK_BYTES = 2**20
 # Among all encodings, a table with one accent is often taken for Chinese or Icelandic.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_COMMENT = re.compile(r"#(\s|#|$)")
+_HEADER_DEPTH = 5  # a header behind # is among the last comments above the table
 # In plain CSV, a quote after a backslash ends its cell or is doubled.
 _ESCAPED_QUOTE = re.compile(r'"[^"]*(?<!\\)\\"(?![",;|\t\r\n]|$)')
 
@@ -33,6 +35,7 @@ class TextFile:
     encoding: str
     separator: str = ","
     skipped: set[int] = field(default_factory=set)
+    preamble: int = 0  # comment lines at the top that are too far up to be the header
     has_backslashes: bool = False  # whether it writes a quote inside a cell as \"
 
     @property
@@ -68,14 +71,14 @@ class TextFile:
     def rows(self, lines: int | None = None) -> Iterator[Row]:
         """The rows that are not empty, in all lines or the first ones."""
         csv.field_size_limit(_LONGEST_LINE)
-        text = islice(self.lines(), lines)
+        text = islice(islice(self.lines(), self.preamble, None), lines)
         reader = csv.reader(text, delimiter=self.separator, skipinitialspace=True)
-        line = 1
+        line = self.preamble + 1
         try:
             for cells in reader:
                 if any(map(str.strip, cells)):
                     yield Row(line, cells)
-                line = reader.line_num + 1
+                line = self.preamble + reader.line_num + 1
         except csv.Error as error:
             raise NearlineError(
                 f"line {line} cannot be read ({error}). Check its quotes."
@@ -99,6 +102,8 @@ def find_encoding(path: Path) -> str:
 
 def open_text(path: Path, encoding: str, request: Request) -> TextFile:
     file = TextFile(path, encoding, skipped=set(request.settings.skip_lines))
+    comments = sum(1 for _ in takewhile(_COMMENT.match, file.lines()))
+    file.preamble = max(0, comments - _HEADER_DEPTH)
     if any(b"\\" in block for block in _blocks(path)):
         suspects = (line for line in file.lines() if '\\"' in line)
         file.has_backslashes = any(map(_ESCAPED_QUOTE.search, suspects))

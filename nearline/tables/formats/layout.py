@@ -42,7 +42,8 @@ class Row(NamedTuple):
         return self.cells[0].lstrip().startswith("#")
 
     def names_found(self, wanted: Sequence[str]) -> int:
-        return len({fold_name(tidy(cell)) for cell in self.cells} & set(map(fold_name, wanted)))
+        cells = (*self.cells, self.cells[0].lstrip("# "))
+        return len({fold_name(tidy(cell)) for cell in cells} & set(map(fold_name, wanted)))
 
     def recurs(self, position: int, below: list["Row"]) -> bool:
         """Whether a cell is also found further down its column, as a name is not."""
@@ -96,8 +97,9 @@ def _likeliest_header(rows: list[Row], wanted: Sequence[str]) -> int:
 
     def likelihood(at: int) -> tuple[bool, int, int, bool]:
         row = top[at]
-        is_indexed = not row.cells[0].strip()  # as pandas leaves the first name empty
-        is_full = 2 * row.filled > (typical - 1 if is_indexed else typical)
+        # A header may leave half its names to a second row, or to pandas' nameless index.
+        is_half = row.names_found(wanted) > 0 and 2 * row.filled == typical
+        is_full = 2 * row.filled > typical or (is_half and len(row.cells) >= typical)
         return is_full, row.names_found(wanted), min(row.filled, typical), not row.starts_with_hash
 
     return max(range(last + 1), key=likelihood)
@@ -113,10 +115,13 @@ def _names_columns(row: Row, below: list[Row], wanted: Sequence[str]) -> bool:
 
 
 def _header_names(header: Row, body: list[Row], wanted: Sequence[str]) -> list[str]:
-    names = [tidy(cell) for cell in header.cells[: header.extent]]
+    width = header.extent
+    if body and not body[0].has_number:  # a second row may name what a merged cell spans
+        width = max(width, min(body[0].extent, len(header.cells)))
+    names = [tidy(cell) for cell in header.cells[:width]]
     if names[0] == "#" and body and len(body[0].cells) == len(names) - 1:
         del names[0]  # NumPy writes the header as a comment
-    names[0] = names[0].removeprefix("# ")
+    names[0] = _without_hash(names[0], wanted)
     if wanted and not Row(header.line, names).names_found(wanted):
         has_number = any(is_number(word) for name in names for word in name.split())
         if has_number or any(header.recurs(at, body) for at in range(header.extent)):
@@ -126,6 +131,14 @@ def _header_names(header: Row, body: list[Row], wanted: Sequence[str]) -> list[s
                 f"name, or set data.separator. {suggestion(wanted[0], names)}"
             )
     return names
+
+
+def _without_hash(name: str, wanted: Sequence[str]) -> str:
+    """A # before the first name makes the header a comment, unless the user spells it too."""
+    for spelling in (name, name.lstrip("# ")):
+        if fold_name(spelling) in map(fold_name, wanted):
+            return spelling
+    return name.removeprefix("# ")
 
 
 def _lacks_name_for_row_names(header: Row, body: list[Row], quoted: Container[int]) -> bool:

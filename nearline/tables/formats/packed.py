@@ -4,7 +4,6 @@ import bz2
 import gzip
 import lzma
 import re
-import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from nearline.limits import MAX_UNPACKED_BYTES, require_within
 
 _WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
 _NO_TABLE = re.compile(r"^(\.|readme|licen[cs]e)|\.(md|pdf|html?|docx?|names)$", re.IGNORECASE)
+_TAR_MARK_AT = 257
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 
 
@@ -45,8 +45,7 @@ PACKINGS: dict[str, tuple[bytes, Callable[[Path], Any]]] = {
 
 def unpacked(path: Path, scratch: Path) -> Path:
     """The file itself, or `scratch` after unpacking it there."""
-    with path.open("rb") as file:
-        start = file.read(16)
+    start = first_bytes(path)
     for name, (pattern, opener) in PACKINGS.items():
         if not re.match(pattern, start):
             continue
@@ -60,10 +59,15 @@ def unpacked(path: Path, scratch: Path) -> Path:
                 f"the {name} file is damaged or cannot be unpacked ({error}). "
                 "Fetch it again, or unpack it yourself."
             ) from None
-        if tarfile.is_tarfile(scratch):
+        if first_bytes(scratch).startswith(b"ustar", _TAR_MARK_AT):
             raise NearlineError("it is a tar archive. Unpack it, and name the table itself.")
         return scratch
     return path
+
+
+def first_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(512)
 
 
 def _copy(source: Any, path: Path) -> None:

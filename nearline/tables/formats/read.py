@@ -9,7 +9,7 @@ from nearline.errors import NearlineError
 from nearline.limits import MAX_FILE_BYTES, require_within
 from nearline.tables.cells import SKIPPED, Cells, Request
 from nearline.tables.formats.delimited import read_delimited
-from nearline.tables.formats.packed import unpacked
+from nearline.tables.formats.packed import first_bytes, unpacked
 from nearline.tables.formats.typed import read_feather, read_json_lines, read_parquet, read_stata
 from nearline.tables.formats.workbook import read_workbook
 
@@ -37,6 +37,11 @@ def read_cells(path: Path, request: Request) -> Cells:
             raise NearlineError("the table has no rows. Save it again.")
     except NearlineError as error:
         raise NearlineError(f"{path}: {error}") from None
+    except UnicodeError as error:
+        raise NearlineError(
+            f"{path}: it cannot be read as text ({error}). Save it as CSV in UTF-8, "
+            "or set data.encoding, for example to cp1252 or cp932."
+        ) from None
     cells.path = str(path)
     return cells
 
@@ -45,7 +50,6 @@ def _read_file(path: Path, request: Request) -> Cells:
     require_within(path.stat().st_size, MAX_FILE_BYTES, "bytes", "Use a sample of the rows.")
     with tempfile.TemporaryDirectory() as scratch:
         plain = unpacked(path, Path(scratch) / "table")
-        with plain.open("rb") as file:
-            start = file.read(64)
+        start = first_bytes(plain)
         readers = (reader for pattern, reader in FORMATS.items() if re.match(pattern, start))
         return next(readers, read_delimited)(plain, request)

@@ -11,6 +11,7 @@ from nearline.arrays import Array
 from nearline.tables.values.texts import Spellings, Texts, matches, replaced
 
 MOMENTS = "datetime64[us]"
+OPEN_ORDER = "in which day and month could be swapped. Set data.day_first to true or false."
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
 _YEAR = r"(?:\d{4}|\d\d)"

@@ -10,6 +10,7 @@ from nearline.tables.values.texts import Texts, matches
 
 THOUSANDS = {".": ", '\N{RIGHT SINGLE QUOTATION MARK}", ",": ". '\N{RIGHT SINGLE QUOTATION MARK}"}
 EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"  # thousands, or three decimals
+OPEN_MARK = 'where the mark could set off thousands or decimals. Set data.decimal to "." or ",".'
 _SMALL_PAIR = r"^([1-9]|1\d),([1-9]|1\d)$"
 
 
@@ -65,6 +66,19 @@ def _could_be_choices(cells: Iterable[str]) -> bool:
             return False
         seconds.add(pair[2])
     return bool(seconds - {"5"})
+
+
+def version_like(cells: Iterable[str]) -> set[str]:
+    """Such as 3.10 beside 3.9. A program writes a fixed number of decimals, or no final zero."""
+    pairs = {(major, minor) for major, _, minor in (cell.partition(".") for cell in cells)}
+    short = {major for major, minor in pairs if len(minor) == 1}
+    return {
+        f"{major}.{minor}"
+        for major, minor in pairs
+        if len(minor) > 1
+        and minor.endswith("0")
+        and ((major, minor[:-1]) in pairs or (minor in ("10", "20", "30") and major in short))
+    }
 
 
 def thousands_or_decimals(numbers: Texts, mark: str, shown: set[str]) -> Array:

@@ -68,6 +68,8 @@ def _value_key(label: str) -> Hashable:
         return None
     if _NUMBER.fullmatch(label):
         return Decimal(label)
+    if label.lower() in ("false", "true"):
+        return Decimal(label.lower() == "true")
     clock = _CLOCK.fullmatch(label)
     return clock[1] if clock else label
 

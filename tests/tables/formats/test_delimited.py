@@ -63,6 +63,8 @@ def test_a_trailing_separator_after_numbered_rows_shifts_no_column(load):
         ("12kg,a,2", "column 'x' holds '12kg', which is not a number"),
         ("-inf,a,2", "column 'x' holds '-inf', which is infinite"),
         ('1,a,"2', "opens a quote"),
+        ('# a,"comment', "opens a quote"),
+        ('"a note', "opens a quote"),
     ],
 )
 def test_a_bad_row_is_named_by_its_line_and_can_be_skipped(load, rows_before, line, message):
@@ -129,3 +131,9 @@ def test_files_that_invite_a_wrong_guess(load, header, row, settings, first):
 def test_a_row_of_missing_values_is_a_row_and_an_empty_one_is_not(load):
     rows = "".join(f"{i}.5,{i}.25\n" for i in range(30))
     assert list(load(f"x,y\nNA,NA\n\n,\n{rows}").table.index[:2]) == [2, 5]
+
+
+@pytest.mark.parametrize("header", ["y,Size,,\n,a,b,c", "Size,,,y\na,b,c,", "#y,a,b,c"])
+def test_headers_that_span_two_rows_or_hide_behind_a_hash(load, header):
+    table = load(header + "\n" + "".join(f"{i},{i % 2},{i % 3},{i}\n" for i in range(9))).table
+    assert (table.shape, list(table.y)) == ((9, 4), list(range(9)))
