@@ -1,6 +1,5 @@
 """Fitting a hybrid: the curves, then a distance, the landmarks and the nearest rows."""
 
-
 from nearline.arrays import Array
 from nearline.maths.hybrid.axes import candidate_axes
 from nearline.maths.hybrid.basis import Basis

@@ -14,6 +14,8 @@ from nearline.maths.hybrid.leftovers import Leftovers
 from nearline.maths.matrix import Matrix
 from nearline.system.threads import map_threads, row_blocks
 
+SEARCH_ROWS = 2**16  # enough that building the search for them costs little
+
 
 @dataclass
 class Correction:
@@ -43,19 +45,11 @@ class Blend:
 
     def links(self, matrix: Matrix, skip: int = 0) -> Array:
         """`skip` is 1 for a training row, which is its own nearest neighbour."""
-        basis, correction = self.basis, self.correction
-
-        def of_block(block: Matrix) -> Array:
-            expanded = basis.expand(block)
-            if correction is None:
-                return expanded.times(self.curves)
-            links = correction.landmarks.beside(expanded).times(correction.coefficients)
-            if correction.leftovers:
-                points = expanded.times(correction.landmarks.axes)
-                links += correction.leftovers.steps(points, skip)
-            return links
-
-        return self.centre + self.scale * _by_blocks(of_block, matrix)
+        if self.correction is None:
+            links = self._by_blocks(matrix, lambda block: block.times(self.curves))
+        else:
+            links = self._corrected(self.correction, matrix, skip)
+        return self.centre + self.scale * links
 
     @property
     def base(self) -> Array:
@@ -65,14 +59,25 @@ class Blend:
 
     def effects(self, matrix: Matrix) -> Array:
         """What each feature's curve adds to the base: rows x features x outputs."""
+        effects = self._by_blocks(matrix, lambda block: self.basis.effects(block, self.curves))
+        effects -= self.mean_effects
+        effects *= self.scale
+        return effects
 
-        def of_block(block: Matrix) -> Array:
-            effects = self.basis.effects(self.basis.expand(block), self.curves)
-            return np.asarray(self.scale * (effects - self.mean_effects))
+    def _corrected(self, correction: Correction, matrix: Matrix, skip: int) -> Array:
+        landmarks, coefficients = correction.landmarks, correction.coefficients
+        links = self._by_blocks(matrix, lambda block: landmarks.beside(block).times(coefficients))
+        if correction.leftovers:
+            # The search has threads of its own, so these blocks go one after another.
+            for rows in row_blocks(matrix.n_rows, SEARCH_ROWS):
+                points = self._by_blocks(
+                    matrix.block(rows), lambda block: block.times(landmarks.axes)
+                )
+                links[rows] += correction.leftovers.steps(points, skip)
+        return links
 
-        return _by_blocks(of_block, matrix)
-
-
-def _by_blocks(work: Callable[[Matrix], Array], matrix: Matrix) -> Array:
-    blocks = [matrix.block(rows) for rows in row_blocks(matrix.n_rows, BLOCK_ROWS)] or [matrix]
-    return np.concatenate(list(map_threads(work, blocks)))
+    def _by_blocks(self, matrix: Matrix, work: Callable[[Matrix], Array]) -> Array:
+        """`work` gets the rows in the basis's columns."""
+        blocks = [matrix.block(rows) for rows in row_blocks(matrix.n_rows, BLOCK_ROWS)] or [matrix]
+        results = map_threads(lambda block: work(self.basis.expand(block)), blocks)
+        return np.concatenate(list(results))
