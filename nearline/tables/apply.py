@@ -22,6 +22,7 @@ from nearline.tables.values.labels import Levels, label_of, sort_levels
 from nearline.tables.values.missing import without_codes
 from nearline.tables.values.numbers import number_texts, parse_numbers
 from nearline.tables.values.texts import Spellings, matches
+from nearline.tables.values.units import as_percent, without_currency_sign
 
 
 @dataclass
@@ -71,7 +72,7 @@ def read_column(cells: pd.Series, column: Column) -> Values:
     values = without_codes(stored, column.missing)
     if column.percent_span and _are_fractions(values, *column.percent_span):
         note = "taken for fractions, as a workbook stores percentages. If not, pass text like 0.5%."
-        return Values(np.array([float(f"{100 * value:.15g}") for value in values]), note=note)
+        return Values(np.array([as_percent(value) for value in values]), note=note)
     return Values(values)
 
 
@@ -85,6 +86,8 @@ def _numbers(cells: pd.Series, column: Column) -> Values:
     trained = column.decimal or "."
     spellings = Spellings.of(cells, column.missing, trained)
     texts, filled = number_texts(spellings)
+    if column.unit is None:  # a sheet's numbers gain their sign once it is saved as CSV
+        texts = without_currency_sign(texts)
     values = parse_numbers(texts, trained, column.unit)
     unreadable = filled & np.isnan(values)
     if not column.is_firm and (unreadable.any() or column.decimal is None):

@@ -65,6 +65,11 @@ class Cells:
         table = pd.DataFrame(arrays, pd.Index(lines, name="line"), copy=False)
         return cls(table, problems=problems)
 
+    @property
+    def mark(self) -> str | None:
+        """The decimal mark, if the first rows show one and not the other."""
+        return min(self.marks) if len(self.marks) == 1 else None
+
     def convert(self, change: Callable[[str, pd.Series], Any]) -> None:
         """Replace each column for which `change` gives an array, without holding all twice."""
         columns, lines = dict(self.table.items()), self.table.index

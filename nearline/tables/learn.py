@@ -1,7 +1,7 @@
 """Learning what a column means. Cells are converted only if that loses nothing and all agree."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -11,7 +11,7 @@ from nearline.limits import MAX_LEVELS
 from nearline.settings.params import ReadSettings
 from nearline.tables.cells import Cells
 from nearline.tables.dtypes import column_by_dtype
-from nearline.tables.quantities import Doubt, judge_quantities
+from nearline.tables.quantities import Doubt, Labels, judge_quantities
 from nearline.tables.schema import Column
 from nearline.tables.values.dates import (
     OPEN_ORDER,
@@ -53,28 +53,22 @@ def learn_column(
         labels = set(_label_counts(Spellings.of(column, missing)))
         levels = plain_levels(labels) if declared is Declared.LABELS else labels
         return Learned(Column("category", sort_levels(levels), missing))
-    mark = next(iter(cells.marks)) if len(cells.marks) == 1 else None
     if not is_text(column) and column.dtype != "category":
-        typed = column_by_dtype(name, column)
-        typed.missing, typed.decimal = missing, mark
-        return Learned(typed)
+        return Learned(replace(column_by_dtype(name, column), missing=missing, decimal=cells.mark))
 
     spellings = Spellings.of(column, missing)
-    if declared is not Declared.QUANTITIES and _is_plainly_text(spellings, cells, name):
+    is_numeric = declared is Declared.QUANTITIES
+    if not is_numeric and _is_plainly_text(spellings, cells, name):
         return _labels(name, spellings)
-    if declared is not Declared.QUANTITIES and spellings.most_are(is_date(date_texts(spellings))):
+    if not is_numeric and spellings.most_are(is_date(date_texts(spellings))):
         return _dates(cells, name, spellings, settings.day_first)
-    judged = judge_quantities(spellings, cells, settings.decimal, declared is Declared.QUANTITIES)
-    if isinstance(judged, str) and declared is Declared.QUANTITIES_IF_ANY:
+    judged = judge_quantities(spellings, cells, settings.decimal, is_numeric)
+    if isinstance(judged, Labels) and judged.reason and declared is Declared.QUANTITIES_IF_ANY:
         judged = judge_quantities(spellings, cells, settings.decimal, is_numeric=True)
-    if isinstance(judged, str):
-        learned = _labels(name, spellings)
-        learned.note = f"{name}: read as labels, {judged}. If not, list it in data.numeric."
-        return learned
-    if judged:
-        found = Column("number", [], missing, judged.unit, judged.mark or mark)
-        return Learned(found, _located(cells, name, spellings, judged.doubt), judged.note(name))
-    return _labels(name, spellings)
+    if isinstance(judged, Labels):
+        return _labels(name, spellings, judged.reason)
+    found = Column("number", missing=missing, unit=judged.unit, decimal=judged.mark or cells.mark)
+    return Learned(found, _located(cells, name, spellings, judged.doubt), judged.note(name))
 
 
 def _is_plainly_text(spellings: Spellings, cells: Cells, name: str) -> bool:
@@ -83,9 +77,10 @@ def _is_plainly_text(spellings: Spellings, cells: Cells, name: str) -> bool:
         return bool(spellings.filled.any())
     if len(spellings.raw) < 10 * _SAMPLE_CELLS:
         return False
-    sample = Spellings.of(cells.table[name].iloc[:: len(cells.table) // _SAMPLE_CELLS], [])
+    spaced = cells.table[name].iloc[:: len(cells.table) // _SAMPLE_CELLS]
+    sample = Spellings.of(spaced, spellings.missing)
     is_dated = sample.most_are(is_date(date_texts(sample)))
-    return not is_dated and judge_quantities(sample, cells, "auto", is_numeric=False) is None
+    return not is_dated and judge_quantities(sample, cells, "auto", is_numeric=False) == Labels()
 
 
 def _located(cells: Cells, name: str, spellings: Spellings, doubt: Doubt | None) -> str | None:
@@ -106,7 +101,7 @@ def _dates(cells: Cells, name: str, spellings: Spellings, day_first: bool | None
     return Learned(column, _located(cells, name, spellings, doubt))
 
 
-def _labels(name: str, spellings: Spellings) -> Learned:
+def _labels(name: str, spellings: Spellings, reason: str | None = None) -> Learned:
     counts = _label_counts(spellings)
     kept = commonest_spellings(counts)
     learned = Learned(Column("category", sort_levels(plain_levels(kept)), spellings.missing))
@@ -114,6 +109,8 @@ def _labels(name: str, spellings: Spellings) -> Learned:
         remedy = "List the column in data.categorical to keep spellings apart."
         learned.note = f"{name}: some spellings joined a commoner one. {remedy}"
         learned.detail = f"{name}: {listing(map(repr, merged), 5)} joined a commoner spelling."
+    if reason:
+        learned.note = f"{name}: read as labels, {reason}. If not, list it in data.numeric."
     return learned
 
 

@@ -48,38 +48,39 @@ def load_table(data: DataSettings, split: SplitSettings) -> Loaded:
     columns = {name: one.column for name, one in learned.items()}
     schema = Schema(columns, Source(data.columns, data.encoding))
     table = schema.apply(cells.table).table
-    for name, column in columns.items():
-        if column.unit == "%" and len(sizes := table[name][table[name] != 0].dropna().abs()):
-            column.percent_span = float(sizes.min()), float(sizes.max())
+    _record_percent_spans(schema, table)
 
-    problems = {
-        name: NearlineError(problem)
-        for name, one in learned.items()
-        if (problem := column_problem(cells, name, one, table[name], roles))
-    }
-    instants = {
-        name: _microseconds(table[name].to_numpy() - offsets)
-        for name, column in columns.items()
-        if column.kind == "date" and (offsets := zone_offsets(cells.table[name])).any()
-    }
+    problems, column_notes = {}, {}
+    for name, column in table.items():
+        if problem := column_problem(cells, name, learned[name], column, roles):
+            problems[name] = NearlineError(problem)
+        if note := learned[name].note or identifier_note(name, column):
+            column_notes[name] = note
     if roles.time in problems:
         raise problems[roles.time]
+    instants = {
+        name: _microseconds(clocks.to_numpy() - offsets)
+        for name, clocks in table.select_dtypes("datetime").items()
+        if (offsets := zone_offsets(cells.table[name])).any()
+    }
     return Loaded(
-        table,
-        schema,
-        roles,
-        None if roles.time is None else _times(table[roles.time], instants),
-        instants,
-        problems,
-        cells.set_aside,
-        cells.notes,
-        [one.detail for one in learned.values() if one.detail],
-        {
-            name: note
-            for name, one in learned.items()
-            if (note := one.note or identifier_note(name, table[name]))
-        },
+        table=table,
+        schema=schema,
+        roles=roles,
+        times=None if roles.time is None else _times(table[roles.time], instants),
+        instants=instants,
+        problems=problems,
+        set_aside=cells.set_aside,
+        notes=cells.notes,
+        details=[one.detail for one in learned.values() if one.detail],
+        column_notes=column_notes,
     )
+
+
+def _record_percent_spans(schema: Schema, table: pd.DataFrame) -> None:
+    for name, column in schema.columns.items():
+        if column.unit == "%" and (sizes := table[name].abs().replace(0, np.nan)).notna().any():
+            column.percent_span = float(sizes.min()), float(sizes.max())
 
 
 def _read(data: DataSettings, split: SplitSettings) -> tuple[Cells, Roles]:
@@ -101,7 +102,7 @@ def _read(data: DataSettings, split: SplitSettings) -> tuple[Cells, Roles]:
         set_aside_notes(cells, roles.target)
         set_aside_totals(cells, partial(_numbers, settings=data), roles.categorical)
         refuse_doubtful_rows(cells, roles)
-    if cells.set_aside:
+    if cells.has_layout and cells.set_aside:  # their words kept those columns as text
         convert_plain_numbers(cells, request)
     return cells, roles
 

@@ -82,9 +82,8 @@ def _for_file(column: Column, cells: Cells, settings: ReadSettings, missing: lis
     column = replace(column, missing=missing or column.missing)
     if column.kind == "date" and settings.day_first is not None:
         return replace(column, day_first=settings.day_first, is_firm=True)
-    if column.kind == "number" and len(cells.marks) == 1:
-        (mark,) = cells.marks
-        return replace(column, decimal=mark, is_firm=settings.decimal != "auto")
+    if column.kind == "number" and cells.mark:
+        return replace(column, decimal=cells.mark, is_firm=settings.decimal != "auto")
     return column
 
 

@@ -37,16 +37,21 @@ class Quantities:
         return self.unit and f"{name}: read as numbers, without the unit {self.unit!r}."
 
 
+@dataclass
+class Labels:
+    reason: str | None = None  # given if they look like quantities
+
+
 def judge_quantities(
     spellings: Spellings, cells: Cells, decimal: str, is_numeric: bool
-) -> Quantities | str | None:
-    """The quantities; or why numbers are labels here; or None for a column of other text."""
+) -> Quantities | Labels:
+    """`is_numeric` is whether the settings have answered that already."""
     if not spellings.filled.any():
         return Quantities(None, None, None)
     texts, filled = number_texts(spellings)
     if spellings.most_are(durations := matches(texts, DURATIONS)):
         if not is_numeric and are_clock_times(spellings):
-            return "since a few clock times repeat"
+            return Labels("since a few clock times repeat")
         return Quantities(DURATION, None, _stray(filled & ~durations, "a duration"))
 
     unit = shared_unit(texts, spellings.rows)
@@ -54,7 +59,7 @@ def judge_quantities(
     readings = {mark: parse_numbers(texts, mark, unit_text) for mark in PATTERNS}
 
     def support(mark: str) -> tuple[int, bool]:
-        return spellings.rows[~np.isnan(readings[mark])].sum(), cells.marks == {mark}
+        return spellings.rows[~np.isnan(readings[mark])].sum(), cells.mark == mark
 
     mark = max(readings, key=support) if decimal == "auto" else decimal
     numeric = filled & ~np.isnan(readings[mark])
@@ -64,9 +69,9 @@ def judge_quantities(
     if not is_numeric:
         are_whole = bool((np.floor(readings[mark]) == readings[mark])[numeric].all())
         if _is_text(spellings, numeric, words, are_whole):
-            return None
+            return Labels()
         if reason := why_labels(spellings, words, unit, are_whole, cells.is_typed):
-            return reason
+            return Labels(reason)
 
     bare = without_unit(texts, unit.text) if unit else texts
     doubt = _stray(words, f"a number in {unit.text}" if unit else "a number")

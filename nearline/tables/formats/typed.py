@@ -133,6 +133,8 @@ def _column(column: pd.Series, as_stored: bool) -> Any:
     """Doubles, moments, durations or a Categorical where the column is one, and else text."""
     if column.dtype.kind == "m" and as_stored:
         return np.where(column.isna(), np.nan, column.to_numpy().astype(np.int64))
+    if column.dtype == "category" and column.cat.categories.inferred_type.startswith("mixed"):
+        column = column.astype(object)  # Stata's numbers, of which only some have a label
     if column.dtype.kind in "mM" or column.dtype == "category":
         return column.array
     if is_text(column):

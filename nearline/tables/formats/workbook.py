@@ -2,7 +2,6 @@
 
 import zipfile
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,7 @@ from nearline.tables.formats.xlsx import Place, hidden_facts, require_small_part
 from nearline.tables.plain import plain_mark
 from nearline.tables.totals import summary_word
 from nearline.tables.values.texts import spell
+from nearline.tables.values.units import as_percent
 
 Grid = list[list[Any]]
 
@@ -40,9 +40,8 @@ def read_workbook(path: Path, request: Request) -> Cells:
             f"it is not a readable workbook ({error}). Save it again as xlsx or CSV, "
             "without a password."
         ) from None
-    for row, column in facts.percentages:
-        if type(grid[row][column]) in (float, int):
-            grid[row][column] = Percentage(grid[row][column])
+    for (row, column), number_format in facts.formats.items():
+        grid[row][column] = _formatted(grid[row][column], number_format)
     _fill_merged_cells(grid, sheet)
     skipped = {line - 1 for line in request.settings.skip_lines}
     grid = [[] if row in skipped else values for row, values in enumerate(grid)]
@@ -73,6 +72,14 @@ def _cells(grid: Grid, uncached: list[Place], request: Request) -> Cells:
         if position < len(layout.names) and row >= layout.header_line:
             cells.problems[cells.table.columns[position]] = _no_stored_value(row + 1)
     return cells
+
+
+def _formatted(value: Any, number_format: str) -> Any:
+    if type(value) not in (float, int):
+        return value
+    if "%" in number_format:
+        return Percentage(value)
+    return spell(value).zfill(len(number_format))
 
 
 def _is_summary(values: list[Any]) -> bool:
@@ -140,5 +147,5 @@ def _rows(grid: Grid, mark: str | None = None) -> Iterator[Row]:
 
 def _shown(value: Any, mark: str | None) -> str:
     if isinstance(value, Percentage):
-        return f"{spell(float(Decimal(f'{value:.15g}') * 100), mark)}%"
+        return f"{spell(as_percent(value), mark)}%"
     return spell(value, mark)

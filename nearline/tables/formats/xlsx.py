@@ -1,4 +1,4 @@
-"""What calamine does not tell about an xlsx file: its size, percentages and unsaved formulas."""
+"""What calamine does not tell about an xlsx file: its size, number formats and unsaved formulas."""
 
 import re
 import zipfile
@@ -10,13 +10,14 @@ from xml.etree.ElementTree import Element, fromstring, iterparse
 from nearline.limits import MAX_UNPACKED_BYTES, require_small_sheet, require_within
 
 Place = tuple[int, int]  # row and column, from 0
-_BUILT_IN_PERCENTAGES = {"9", "10"}
+_BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
+_TELLING_FORMAT = r"%|^00+$"  # a percentage, or a code with leading zeros
 _LITERALS = r'"[^"]*"|[\\_*].'  # in a number format, a % among these scales nothing
 
 
 @dataclass
 class HiddenFacts:
-    percentages: list[Place] = field(default_factory=list)
+    formats: dict[Place, str] = field(default_factory=dict)  # those that change a cell's meaning
     uncached: list[Place] = field(default_factory=list)  # formulas that were never computed
 
 
@@ -43,14 +44,14 @@ def hidden_facts(path: Path, sheet: str) -> HiddenFacts:
         if "xl/workbook.xml" not in archive.namelist():
             return facts
         workbook = fromstring(archive.read("xl/workbook.xml"))
-        part, styles = _part_of(archive, workbook, sheet), _percentage_styles(archive)
+        part, styles = _part_of(archive, workbook, sheet), _telling_styles(archive)
         if not styles and not re.search(rb"[<:]f[ >/]", archive.read(part)):
             return facts
         formulas: dict[Place, str | None] = {}
         for place, cell in _cells(archive, part):
             value = cell.findtext("{*}v")
-            if value and cell.get("s", "0") in styles:
-                facts.percentages.append(place)
+            if value and (number_format := styles.get(cell.get("s", "0"))):
+                facts.formats[place] = number_format
             # A formula that gives empty text has the type "str".
             if cell.find("{*}f") is not None and (
                 value or cell.get("t") not in ("str", "inlineStr")
@@ -71,17 +72,17 @@ def _part_of(archive: zipfile.ZipFile, workbook: Element, sheet: str) -> str:
     return target[1:] if target.startswith("/") else f"xl/{target}"
 
 
-def _percentage_styles(archive: zipfile.ZipFile) -> set[str]:
+def _telling_styles(archive: zipfile.ZipFile) -> dict[str, str]:
+    """The number format of each style that has a telling one."""
     if "xl/styles.xml" not in archive.namelist():
-        return set()
+        return {}
     styles = fromstring(archive.read("xl/styles.xml"))
-    formats = _BUILT_IN_PERCENTAGES | {
-        one.get("numFmtId")
+    formats = _BUILT_IN_FORMATS | {
+        one.get("numFmtId", ""): re.sub(_LITERALS, "", one.get("formatCode", ""))
         for one in styles.iterfind("{*}numFmts/{*}numFmt")
-        if "%" in re.sub(_LITERALS, "", one.get("formatCode", ""))
     }
-    used = enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-    return {str(position) for position, style in used if style.get("numFmtId") in formats}
+    used = (formats.get(one.get("numFmtId", ""), "") for one in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {str(at): code for at, code in enumerate(used) if re.search(_TELLING_FORMAT, code)}
 
 
 def _cells(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[Place, Element]]:

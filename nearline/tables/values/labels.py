@@ -12,7 +12,7 @@ from nearline.tables.values.missing import PANDAS_WORDS, code_numbers
 from nearline.tables.values.texts import tidy
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
-_CLOCK = re.compile(r"0?(\d\d?:\d\d)(:00)?")
+_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::00)? ?([AP]M)?", re.IGNORECASE)
 _ZERO_FRACTION = re.compile(r"^(-?\d+)\.0+$")
 _FLAGS = ("TRUE", "FALSE", "True", "False")
 
@@ -70,8 +70,12 @@ def _value_key(label: str) -> Hashable:
         return Decimal(label)
     if label.lower() in ("false", "true"):
         return Decimal(label.lower() == "true")
-    clock = _CLOCK.fullmatch(label)
-    return clock[1] if clock else label
+    if clock := _CLOCK.fullmatch(label):
+        hour, half = int(clock[1]), (clock[3] or "").upper()
+        if half:
+            hour = hour % 12 + (12 if half == "PM" else 0)
+        return hour, clock[2]
+    return label
 
 
 class Levels:

@@ -14,6 +14,7 @@ EXACT_DIGITS = 15  # a double keeps any number of this many digits
 DURATIONS = (
     r"^(?P<minus>-?)(?:(?P<days>\d+) days?,? \+?)?"
     r"(?:(?P<hours>\d+):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))?"
+    r"(?P<half> ?[AaPp][Mm])?"
     r"|(?P<lap_minutes>\d+):(?P<lap_seconds>[0-5]\d[.,]\d+))$"
 )
 _ACCOUNTING_ZERO = r"^ ?-  +$"
@@ -67,7 +68,9 @@ def parse_durations(texts: Texts) -> Array:
     def part(name: str) -> Array:
         return np.asarray(replaced(parts.field(name), "^$", "0").cast(pa.float64()))
 
-    minutes = 60 * part("hours") + part("minutes") + part("lap_minutes")
+    hours, half = part("hours"), parts.field("half")
+    hours = np.where(matches(half, "."), hours % 12 + 12 * matches(half, "[Pp]"), hours)
+    minutes = 60 * hours + part("minutes") + part("lap_minutes")
     clock = 60 * minutes + part("seconds") + part("lap_seconds")
     days, sign = 86_400 * part("days"), np.where(matches(parts.field("minus"), "-"), -1, 1)
     values = np.full(len(texts), np.nan)

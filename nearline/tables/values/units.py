@@ -56,6 +56,15 @@ def without_unit(texts: Texts, unit: str) -> Texts:
     return replaced(pc.utf8_trim_whitespace(bare), "^- ", "-")
 
 
+def without_currency_sign(texts: Texts) -> Texts:
+    return replaced(texts, r"^(-?)[A-Z]{0,3}\p{Sc} ?| ?\p{Sc}$", r"\1")
+
+
+def as_percent(fraction: float) -> float:
+    """To Excel's 15 digits, so that 0.07 gives 7 rather than 7.000000000000001."""
+    return float(f"{100 * fraction:.15g}")
+
+
 def has_unit(texts: Texts, unit: str) -> Array:
     """Zero counts, since it is the same in any unit."""
     return matches(texts, rf"\Q{unit}\E|^[0.,]+$")

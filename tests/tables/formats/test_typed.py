@@ -87,3 +87,10 @@ def test_records_may_differ_in_keys_and_types(load):
     table = load(content).table
     assert table.x.fillna(-1).to_dict() == {1: 1.125, 3: -1, 4: 3.5}
     assert list(table.g) == ["(blank)", "a", "(blank)"]
+
+
+def test_a_label_for_one_of_many_stata_values_stops_the_run(load, tmp_path):
+    table = pd.DataFrame({"age": [99, *range(20, 50)], "y": range(31)})
+    table.to_stata(tmp_path / "t", value_labels={"age": {99: "refused"}})
+    with pytest.raises(NearlineError, match="line 1: column 'age' holds 'refused'"):
+        load(tmp_path / "t")

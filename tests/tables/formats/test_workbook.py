@@ -126,3 +126,15 @@ def test_what_counts_as_a_stored_value(load, save, stored, is_computed):
     start, end = sheet.index('<c r="A4"'), sheet.index('<c r="B4"')
     parts["xl/worksheets/sheet1.xml"] = f'{sheet[:start]}<c r="A4" {stored}</c>{sheet[end:]}'
     assert ("x" not in load(zipped(parts), exclude=["x"]).problems) == is_computed
+
+
+def test_codes_money_and_clocks_match_the_csv_too(load, save):
+    rows = [
+        [1730 + i % 2, 1200.5 + i, dt.time(13, i, 5), dt.time(12 * (i % 2)), i] for i in range(6)
+    ]
+    names = ["zip", "price", "time", "shift", "y"]
+    sheet = load(workbook([names, *rows], A="00000", B='"$"#,##0.00'))
+    lines = (f'0173{i % 2},"$1,20{i}.50",1:0{i}:05 PM,12:00 {"AP"[i % 2]}M,{i}\n' for i in range(6))
+    read = read_rows(save(",".join(names) + "\n" + "".join(lines)), sheet.schema, {}, names)
+    pd.testing.assert_frame_equal(read.applied.table, sheet.table)
+    assert list(sheet.table.iloc[0, :3]) == ["01730", 1200.5, 13 * 3600 + 5]
