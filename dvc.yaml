@@ -1,4 +1,5 @@
-# Outputs with `cache: false` go to git; the others hold rows and stay in the DVC cache.
+# Outputs with `cache: false` go to git, and hold only scores, counts and column names.
+# The others can show rows or levels, and stay in the DVC cache.
 stages:
   check:
     cmd: python -m stages.check
@@ -69,10 +70,10 @@ stages:
       - stages/evaluate.py
       - nearline
     outs:
-      - metrics/coefficients.csv: {cache: false}
+      - metrics/coefficients.csv
       - metrics/comparison.json: {cache: false}
       - metrics/folds.json: {cache: false}
-      - metrics/models.json: {cache: false}
+      - metrics/models.json
       - plots/series: {cache: false}
     metrics:
       - metrics/metrics.json: {cache: false}
@@ -91,18 +92,18 @@ stages:
       - stages/plot.py
       - nearline
     outs:
-      - plots/figures: {cache: false}
+      - plots/figures
       - plots/report.html
 
 plots:
   - plots/figures
   - plots/series/error_by_k.csv:
-      template: nearline/report/by_model.json
+      template: plots/by_model.json
       x: k
       y: rmse
       title: Error against k
   - plots/series/fold_scores.csv:
-      template: nearline/report/by_model.json
+      template: plots/by_model.json
       x: fold
       y: score
       title: Score in each fold

@@ -6,11 +6,11 @@ downloads:                    # files to fetch; {} when the table is a local fil
     timeout: 15               # seconds without an answer
     retries: 2                # further tries after a failure
 data:
-  path: data/raw/iris.data    # CSV, TSV or spaced text (also gzipped), Parquet or xlsx
+  path: data/raw/iris.data    # text such as CSV (also packed), a workbook, Parquet and more
   columns: [sepal_length, sepal_width, petal_length, petal_width, class]  # if it has no header
   target: sepal_width         # the column to predict
   task: auto                  # auto (text means classes), regression or classification
-  metric: auto                # ranks and gates: rmse (auto), mae; for classes log_loss, auc, accuracy
+  metric: auto                # ranks and gates: rmse (auto), mae; log_loss, auc, accuracy
   features: null              # null: every other usable column
   exclude: []                 # columns to leave out
   categorical: []             # columns to read as categories, even if they hold numbers
@@ -21,10 +21,10 @@ data:
   decimal: auto               # auto, "." or ","; decides what 1,234 means
   day_first: null             # true or false; decides what 01/02/2024 means
   encoding: null              # null: UTF-8, UTF-16 or Windows-1252
-  sheet: null                 # null: the xlsx sheet that has the target
+  sheet: null                 # null: the workbook's sheet that has the target
 clean:
   missing: auto               # drop, median, regression, or auto: drop up to 5%, else regression
-  duplicates: keep            # keep judges whether equal rows are copies; together, independent, drop
+  duplicates: keep            # keep: judge if equal rows are copies; together, independent, drop
 split:
   folds: 5                    # parts that the rows are cut into
   repeats: auto               # auto: 10 on small tables, falling to 1 by 100,000 rows
@@ -38,25 +38,28 @@ models:                       # any number, with any plain names but `baseline`
     kind: ols
     features: [sepal_length]
   ols:
-    kind: ols                 # ols, ridge or knn
+    kind: ols                 # ols, ridge, logistic, knn, hybrid or sklearn
     features: null            # null: all of data.features
-    terms: []                 # further columns: "a:b", log(a), sqrt(a), weekday(d), month(d)
+    terms: []                 # further columns: a^2, a*b, "a:b", log(a), trend(date), month(date)
     target_transform: null    # log or sqrt; scores stay in the target's units
+    back_transform: mean      # what a prediction then estimates: mean or median
     intercept: true           # false forces the fit through the origin
     degree: 1                 # adds powers of each numeric feature, up to this one
+    reference: null           # the level that the others are compared with: {region: north}
     alpha: 0.05               # significance level of tests and intervals
-    standard_errors: auto     # classical, hc3, or auto: clustered if split.group is set
+    standard_errors: auto     # auto chooses among classical, hc3, clustered and serial
   knn:
     kind: knn
     features: null
     terms: []
     target_transform: null
+    back_transform: mean
     k: auto                   # auto: chosen inside each training fold
     max_k: 30                 # the largest k that auto tries
     weights: uniform          # uniform or distance
     metric: euclidean         # euclidean or manhattan
     scale: true               # standardise the numeric features
 gate:
-  tolerance: 0.03             # allowed loss: relative for RMSE, absolute for R2 and accuracy
+  tolerance: 0.03             # allowed loss: relative for errors, absolute for R2, AUC and accuracy
   metrics: {}                 # rules by metric, such as {r2: {tolerance: 0.01}}
   models: {}                  # rules by model, such as {ols: {rmse: {limit: 0.3}}}

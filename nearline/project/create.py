@@ -1,94 +1,107 @@
-"""Creating a project around a table."""
+"""Creating a project: its files, its table and, in a new repository, its first commit."""
 
 import os
-import re
-import shutil
 import tempfile
-from dataclasses import replace
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
-from nearline.download.fetch import fetch
-from nearline.download.transfer import public_url
 from nearline.errors import NearlineError, listing
-from nearline.project.scaffold import project_files
-from nearline.results.records import DataSummary
-from nearline.settings.params import (
-    CleanSettings,
-    DataSettings,
-    DownloadSettings,
-    Params,
-    SplitSettings,
-)
-from nearline.system.files import digest_of, write_bytes
+from nearline.project import scaffold
+from nearline.project.changes import undone_on_failure
+from nearline.project.first_table import Table
+from nearline.project.merging import merge_lines
+from nearline.project.pin import VENDOR
+from nearline.project.repository import enclosing_repository, subfolder_of, workflow_notes
+from nearline.project.wheel import pack_running_nearline
+from nearline.system.files import write_bytes
 from nearline.system.git import dvc, git
 
-
-def create_iris_project(folder: Path) -> None:
-    files = project_files(None, None)
-    if "iris" not in Params(files["params.yaml"]).downloads:
-        raise NearlineError(
-            "this copy of nearline is set to another table. Give --data and --target."
-        )
-    _write(folder, files, None)
+# Stages would replace most of these, and a folder `nearline` would be imported as the package.
+_RESERVED = ("dvc.yaml", "dvc.lock", "metrics", "models", "plots", "data/clean", "nearline")
+# A repository often has its own of these, and a project runs as well with those.
+_ANY_WILL_DO = ("README.md", "data/README.md", ".dvc/config")
+_MADE_BY_TOOLS = (".git", ".dvc/cache", ".dvc/tmp")
 
 
-def create_project(folder: Path, data: DataSettings) -> DataSummary:
-    """`data.path` is a file or a URL. The table is checked before anything is written."""
-    from nearline.cleaning.clean import clean_table
-
-    is_url = data.path.lower().startswith(("http://", "https://"))
-    name = Path(unquote(urlsplit(public_url(data.path)).path) if is_url else data.path).name
-    # DVC and git give a meaning to several characters that a file's name may hold.
-    name = "".join(letter if letter.isalnum() or letter in "._-" else "_" for letter in name)
-    inside = f"data/raw/{name.strip('.') or 'table'}"
-    _refuse_collisions(folder, [*project_files(None, None), f"{inside}.dvc"])
-    with tempfile.TemporaryDirectory() as scratch:
-        table, download = Path(data.path), None
-        if is_url:
-            table = Path(scratch, Path(inside).name)
-            fetch(DownloadSettings(data.path, str(table)), "downloads.table")
-            # Any other URL may hold a secret, so git never sees it.
-            if public_url(data.path) == data.path:
-                download = DownloadSettings(data.path, inside, digest_of(table))
-        _, summary = clean_table(replace(data, path=str(table)), CleanSettings(), SplitSettings())
-        files = project_files(replace(data, path=inside, target=summary.target), download)
-        if not ((folder / inside).exists() and (folder / inside).samefile(table)):
-            _refuse_collisions(folder, [inside])
-            (folder / inside).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(table, folder / inside)
-        # The original must stay out of git too.
-        if table.resolve().is_relative_to(folder.resolve()):
-            relative = table.resolve().relative_to(folder.resolve()).as_posix()
-            pattern = re.sub(r"[\\*?\[ ]", r"\\\g<0>", relative)
-            files[".gitignore"] += f"/{pattern}\n".encode()
-    _write(folder, files, None if download else inside)
-    return summary
-
-
-def _refuse_collisions(folder: Path, names: list[str]) -> None:
+def require_room(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise NearlineError(f"{folder} is a file. Choose a new or empty folder.")
-    # Stages replace these, and Python would mix the two folders' modules.
-    later = ["dvc.lock", "metrics", "models", "plots", "data/clean", "nearline", "stages"]
-    taken = [name for name in (*later, *names) if os.path.lexists(folder / name)]
+    _refuse_to_overwrite(folder, [name for name in _RESERVED if os.path.lexists(folder / name)])
+
+
+def create_project(folder: Path, params: str, table: Table | None = None) -> list[str]:
+    """Make all of it or nothing. Returns what the user should know."""
+    require_room(folder)
+    is_new_repository, subfolder = enclosing_repository(folder) is None, subfolder_of(folder)
+    files = _project_files(subfolder) | {"params.yaml": params.encode()}
+    if table:
+        files[".gitignore"] += table.rule_to_ignore_original(folder).encode()
+
+    present = [name for name in files if _holds_something_else(folder / name, files[name])]
+    kept = [name for name in present if name in _ANY_WILL_DO and not is_new_repository]
+    extended = [name for name in present if name in scaffold.RULE_LISTS and not is_new_repository]
+    taken = [name for name in present if name not in (*kept, *extended)]
+    _refuse_to_overwrite(folder, taken + (table.obstacles(folder) if table else []))
+    files = {name: content for name, content in files.items() if name not in kept}
+    files |= {name: _with_our_rules(folder / name, files[name].decode()) for name in extended}
+
+    made = [*_MADE_BY_TOOLS, *([table.path, table.pointer] if table else [])]
+    with undone_on_failure([folder / name for name in files], [folder / name for name in made]):
+        _write(folder, files, table, is_new_repository)
+
+    notes = [f"Left your {listing(kept)} in place of the project's own."] if kept else []
+    if extended:
+        notes.append(f"Added the project's rules to your {listing(extended)}.")
+    return notes + workflow_notes(subfolder)
+
+
+def _project_files(subfolder: Path) -> dict[str, bytes]:
+    with tempfile.TemporaryDirectory() as scratch:
+        wheel = pack_running_nearline(Path(scratch))
+        texts = scaffold.starter_files() | scaffold.our_files(wheel, subfolder)
+        files = {name: text.encode() for name, text in texts.items()}
+        return files | {f"{VENDOR}/{wheel.name}": wheel.read_bytes()}
+
+
+def _holds_something_else(path: Path, content: bytes) -> bool:
+    """The same content is no obstacle: an init that was killed may have left it."""
+    return os.path.lexists(path) and not (path.is_file() and path.read_bytes() == content)
+
+
+def _refuse_to_overwrite(folder: Path, taken: list[str]) -> None:
     if taken:
         raise NearlineError(
             f"{folder} already has {listing(taken, 4)}, and init overwrites nothing. "
-            "Choose a new or empty folder."
+            "Choose a new or empty folder, which may be a subfolder of this one."
         )
 
 
-def _write(folder: Path, files: dict[str, bytes], table_to_add: str | None) -> None:
-    _refuse_collisions(folder, list(files))
+def _with_our_rules(path: Path, ours: str) -> bytes:
+    theirs = path.read_bytes().decode(errors="surrogateescape")
+    if path.name == ".gitattributes":  # the last rule wins, and ours is only a default
+        theirs = ours + theirs
+    return merge_lines(theirs, ours, ours).encode(errors="surrogateescape")
+
+
+def _write(folder: Path, files: dict[str, bytes], table: Table | None, is_new: bool) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    is_new = not (folder / ".git").exists()
-    if is_new and git("init", "--initial-branch=main", cwd=folder) is None:
-        raise NearlineError(f"`git init` failed in {folder}. It needs git 2.28 or later.")
-    for name, content in files.items():
-        write_bytes(folder / name, content)
-    if table_to_add:
-        dvc("add", table_to_add, cwd=folder)
+    if is_new:
+        _git("init", "--initial-branch=main", folder=folder)
+    for name in files.keys() - {"dvc.yaml"}:
+        write_bytes(folder / name, files[name])
+    tracked = list(files)
+    if table:
+        table.copy_into(folder)
+        if table.download is None:
+            dvc("add", table.path, cwd=folder)
+            tracked.append(table.pointer)
+    write_bytes(folder / "dvc.yaml", files["dvc.yaml"])  # last, as it marks a whole project
     if is_new:  # in the user's own repository, staging and committing are up to them
-        git("add", "--", *files, *([f"{table_to_add}.dvc"] if table_to_add else []), cwd=folder)
-        git("commit", "--message", "Start a nearline project", cwd=folder)
+        _git("add", "--", *tracked, folder=folder)
+        git("commit", "--message", "Start a nearline project", cwd=folder)  # may want a name
+
+
+def _git(*arguments: str, folder: Path) -> None:
+    if git(*arguments, cwd=folder) is None:
+        raise NearlineError(
+            f"`git {arguments[0]}` failed in {folder}. It needs git 2.28 or later, and disk space."
+        )

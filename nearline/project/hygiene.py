@@ -1,6 +1,5 @@
 """Keeping tables out of git, and removed stages out of the results."""
 
-import os
 from collections.abc import Collection
 from pathlib import Path
 
@@ -24,9 +23,9 @@ def prune_removed_stages(models: Collection[str], downloads: Collection[str]) ->
     """DVC keeps a removed stage's outputs and lock entry, which a clone cannot reproduce."""
     for folder in paths.MODELS.iterdir():
         if folder.is_dir() and folder.name not in models:
-            paths.model_file(folder.name).unlink(missing_ok=True)
-            paths.result_file(folder.name).unlink(missing_ok=True)
-            if not os.listdir(folder):
+            for file in (paths.model_file, paths.result_file, paths.rows_file, paths.terms_file):
+                file(folder.name).unlink(missing_ok=True)
+            if not any(folder.iterdir()):
                 folder.rmdir()
 
     def is_removed(stage: str) -> bool:

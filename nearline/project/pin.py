@@ -21,6 +21,13 @@ def pinned_wheel(requirements: str) -> Path | None:
     return Path(found[1]) if found else None
 
 
+def project_wheel() -> Path | None:
+    """The pin of the project in the working folder."""
+    if not REQUIREMENTS.is_file():
+        return None
+    return pinned_wheel(REQUIREMENTS.read_text("utf-8", "replace"))
+
+
 def version_of(wheel: Path) -> str:
     return wheel.name.split("-")[1]
 
@@ -36,7 +43,7 @@ def open_wheel(wheel: Path) -> zipfile.ZipFile:
 
 def require_pinned_nearline() -> None:
     """dvc.lock will say that the pinned wheel gave the results, so no other code may give them."""
-    wheel = pinned_wheel(REQUIREMENTS.read_text("utf-8")) if REQUIREMENTS.exists() else None
+    wheel = project_wheel()
     if wheel is None or _is_running(wheel):
         return
     running = "another build of it" if version_of(wheel) == __version__ else __version__
