@@ -1,104 +1,79 @@
-"""Lower bounds on the size between every query and every point, in low precision.
+"""Lower bounds on the size between queries and a tile of points, in low precision.
 
 A size is a term for the point, a term for the query, and -2 times their overlap. The terms are
 made smaller by the most that rounding can add, so no bound exceeds the true size.
 """
 
 from abc import ABC, abstractmethod
-from math import ceil
 from typing import Any, Literal
 
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.doubledouble import power_of_two_above
 from nearline.maths.neighbours.levels import Levels
 from nearline.maths.neighbours.points import MISMATCH, POWER, Metric, Points, size_of
 from nearline.maths.neighbours.space import CACHED_CELLS
+from nearline.maths.neighbours.tiles import Tiles
 from nearline.system.threads import row_blocks
 
-MAX_TILE = 4096  # points in one call; few, long calls keep threads from queueing for Python
 OTHER_ROUNDINGS = 8  # beside one for each column: storing both rows, and adding their terms
-# In units of the largest coordinate, and with room to spare in single precision:
-FARTHEST_QUERY = 1e9
-PADDING_SIZE = 1e30
+PADDING = 1e30  # the bound of the rows that fill up the last tile
 
 
 class Bounds(ABC):
-    """The points lie in tiles of equal size, each with a row [coordinates, own term, 1]."""
+    """Coordinates are divided by `unit`, which is above the largest, so nothing overflows."""
 
     metric: Metric
     order: Literal["C", "F"]  # of the points x queries that `_fill` writes fastest
 
-    def __init__(self, points: Points, precision: type, multiple: int) -> None:
-        n_tiles = ceil(len(points) / MAX_TILE)
-        self.tile_size = ceil(len(points) / (n_tiles * multiple)) * multiple
-        spans = row_blocks(len(points), self.tile_size)
-        self._precision, self._levels = precision, Levels(points.codes, spans)
-        numbers = points.numbers
-        largest = max(numbers.max(initial=0), -numbers.min(initial=0), min(points.n_categories, 1))
-        self._unit = np.ldexp(1.0, np.frexp(largest)[1])  # a power of two divides exactly
-        self._size_unit = self._unit ** POWER[self.metric]
+    def __init__(self, points: Points, tiles: Tiles, precision: type) -> None:
+        self._precision = precision
+        self._levels = Levels(points.codes.take(tiles.order, 0), tiles.spans)
+        largest = max(points.numbers.max(initial=0), -points.numbers.min(initial=0))
+        if points.n_categories:
+            largest = max(largest, 1)
+        self.unit = power_of_two_above(np.array(largest))  # which divides exactly
+        self.size_unit = self.unit ** POWER[self.metric]
 
-        width = points.n_numbers + self._levels.n_columns + 2
-        rows: Array = np.zeros((len(spans) * self.tile_size, width), precision)
-        rows[len(points) :, -2] = PADDING_SIZE
-        for block in row_blocks(len(points), max(1, CACHED_CELLS // width)):
-            rows[block] = self._rows(points.block(block))
-        self._tiles = rows.reshape(len(spans), self.tile_size, width)
+        self._width = points.n_numbers + self._levels.n_columns + 2
+        rows: Array = np.zeros((len(tiles.spans) * tiles.size, self._width), precision)
+        rows[len(points) :, -2] = PADDING
+        for block in row_blocks(len(points), max(1, CACHED_CELLS // self._width)):
+            rows[block] = self._rows(points.take(tiles.order[block]))
+        self._tiles = rows.reshape(-1, tiles.size, self._width)
 
     @abstractmethod
     def _own_terms(self, numbers: Array, slack: float) -> Array: ...
 
     @abstractmethod
-    def _prepared(self, queries: Array) -> Array:
-        """The queries' rows as `_fill` takes them."""
+    def query_rows(self, queries: Points) -> Array: ...
 
     @abstractmethod
     def _fill(self, tile: Array, queries: Array, out: Array) -> None: ...
 
-    def least(self, queries: Points, bundle: int) -> Array:
-        """Bundles x queries: the least bound of each bundle of points, in this object's units."""
-        scores = np.empty((self.tile_size, len(queries)), self._precision, order=self.order)
-        least: Array = np.empty(
-            (len(self._tiles), self.tile_size // bundle, len(queries)), self._precision
-        )
-        point_step, query_step = np.array(scores.strides) // scores.itemsize
-        match = self._precision(MISMATCH / self._size_unit) if queries.n_categories else 0
-        holders, rare = self._levels.rare(queries.codes)
-        with np.errstate(all="ignore"):
-            prepared = self._prepared(self._rows(queries))
-            for position, tile in enumerate(self._tiles):
-                self._fill(tile, prepared, scores)
-                if len(rare):
-                    points, offsets = self._levels.matches(position, holders * query_step, rare)
-                    np.subtract.at(scores.ravel("K"), points * point_step + offsets, match)
-                scores.reshape(bundle, -1, len(queries)).min(axis=0, out=least[position])
-        return least.reshape(-1, len(queries))
-
-    def members(self, bundles: Array, bundle: int) -> Array:
-        """Each row's points. They lie evenly through a tile, so their minimum is elementwise."""
-        per_tile = self.tile_size // bundle
-        tile, first = np.divmod(bundles, per_tile)
-        members = (tile * self.tile_size + first)[:, :, None] + per_tile * np.arange(bundle)
-        return np.asarray(members.reshape(len(bundles), -1))
-
-    def as_sizes(self, bounds: Array, queries: Points) -> Array:
-        """One bound for each query. One so far out that it could overflow has none."""
-        is_near = np.abs(queries.numbers).max(axis=1, initial=0) < FARTHEST_QUERY * self._unit
-        return np.where(is_near, np.fmax(bounds, 0, dtype=np.float64) * self._size_unit, 0)
+    def of_tile(self, tile: int, query_rows: Array, codes: Array, memory: Array) -> Array:
+        """Points x queries, written to the start of `memory`."""
+        shape = self._tiles.shape[1], len(query_rows)
+        bounds = memory[: shape[0] * shape[1]].reshape(shape, order=self.order)
+        self._fill(self._tiles[tile], query_rows, bounds)
+        if codes.size:
+            steps = [stride // bounds.itemsize for stride in bounds.strides]
+            shared = self._levels.rare_matches(tile, codes, *steps)
+            np.subtract.at(memory, shared, self._precision(MISMATCH / self.size_unit))
+        return bounds
 
     def _rows(self, points: Points) -> Array:
+        """[numbers, 0/1 columns, own term, 1]"""
         limits: Any = np.finfo(self._precision)
         roundings = points.n_numbers + points.n_categories + OTHER_ROUNDINGS
-        slack, numbers = roundings * float(limits.eps), points.numbers / self._unit
+        slack, numbers = roundings * float(limits.eps), points.numbers / self.unit
         own = self._own_terms(numbers, slack) - roundings * float(limits.tiny)
-        rows: Array = np.zeros(
-            (len(points), points.n_numbers + self._levels.n_columns + 2), self._precision
-        )
+        rows: Array = np.zeros((len(points), self._width), self._precision)
         if points.n_categories:
             holders, columns = self._levels.common(points.codes)
-            rows[holders, points.n_numbers + columns] = 1 / self._unit
-            own += points.n_categories / self._size_unit * (1 - 2 * slack)
+            rows[holders, points.n_numbers + columns] = 1 / self.unit
+            own += points.n_categories / self.size_unit * (1 - 2 * slack)
         rows[:, : points.n_numbers], rows[:, -2], rows[:, -1] = numbers, own, 1
         return rows
 
@@ -111,11 +86,12 @@ class EuclideanBounds(Bounds):
     def _own_terms(self, numbers: Array, slack: float) -> Array:
         return size_of(numbers, self.metric) * (1 - slack)
 
-    def _prepared(self, queries: Array) -> Array:
-        return np.vstack([-2 * queries[:, :-2].T, queries[:, -1], queries[:, -2]])
+    def query_rows(self, queries: Points) -> Array:
+        rows = self._rows(queries)
+        return np.column_stack([-2 * rows[:, :-2], rows[:, -1], rows[:, -2]])
 
     def _fill(self, tile: Array, queries: Array, out: Array) -> None:
-        np.matmul(tile, queries, out=out)
+        np.matmul(tile, queries.T, out=out)
 
 
 class ManhattanBounds(Bounds):
@@ -126,8 +102,8 @@ class ManhattanBounds(Bounds):
     def _own_terms(self, numbers: Array, slack: float) -> Array:
         return np.asarray(numbers.sum(axis=1) - 2 * slack * size_of(numbers, self.metric))
 
-    def _prepared(self, queries: Array) -> Array:
-        return queries
+    def query_rows(self, queries: Points) -> Array:
+        return self._rows(queries)
 
     def _fill(self, tile: Array, queries: Array, out: Array) -> None:
         columns = np.ascontiguousarray(tile.T)

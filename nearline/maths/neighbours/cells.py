@@ -14,6 +14,7 @@ from math import comb, prod
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.neighbours.ordering import spatial_order
 from nearline.maths.neighbours.points import MISMATCH, Found, Metric, Points, smallest
 from nearline.maths.neighbours.screen import Screen
 from nearline.maths.neighbours.tree import Tree
@@ -46,6 +47,9 @@ class CellSearch:
         self._level_counts = np.array(level_counts(points.codes))
         self._trees: dict[tuple[int, ...], Tree] = {}
         self._lock = threading.Lock()
+
+    def order(self, queries: Points) -> Array:
+        return spatial_order(queries.numbers)
 
     def query(self, queries: Points, count: int) -> Found:
         categories = range(queries.n_categories)

@@ -1,41 +1,33 @@
-"""Choosing between trees and the screen, by the time that each would take.
+"""Choosing between trees and the screen. A wrong choice costs time, never a wrong neighbour.
 
-The times are in nanoseconds, fitted to both searches on normal points in 2 to 16 dimensions.
-Only their ratios matter, and a wrong choice costs time, never a wrong neighbour.
+The constants come from timing both searches on 5,000 to 400,000 points in 4 to 20 columns.
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 
 from nearline.arrays import Array
 from nearline.maths.neighbours.cells import MAX_TREES, CellSearch, can_number_cells
-from nearline.maths.neighbours.levels import common_columns
 from nearline.maths.neighbours.ordering import distinct
 from nearline.maths.neighbours.points import Metric, Points, Search, size_of
 from nearline.maths.neighbours.screen import Screen
-from nearline.maths.neighbours.tree import LEAF_SIZE, Tree
+from nearline.maths.neighbours.tree import LEAF_SIZE, MAX_COLUMNS, Tree
 
+# A tree's query of normal points takes 2.5, 7, 23 and 71 us in 4, 6, 8 and 10 dimensions.
+LEAF_GROWTH = 1.8  # so it visits this many times more leaves with each dimension
 
-@dataclass
-class Times:
-    tree_coordinate: float  # of a point in a leaf that a query visits
-    screen_column: float  # for each pair of a query and a point
+# Nanoseconds, for one query but for the building:
+TREE_COORDINATE = 1  # each coordinate of each point that it visits
+TREE_BUILD_PER_POINT = 70
+SCREEN_QUERY = 10_000
+SCREEN_POINT = 0.02  # nearly all are skipped, where a tree can compete at all
+SCREEN_POINT_WITH_LEVELS = 0.4  # tiles are cut by the numbers alone, so few are skipped
+SCREEN_HANDICAP = {"euclidean": 1, "manhattan": 3}  # the latter has no matrix product
 
+FULL_CELL = 32  # points, which is enough for most queries to end in their own cell
 
-TIMES = {"euclidean": Times(1.0, 0.013), "manhattan": Times(3.0, 0.1)}
-TREE_QUERY = 1000  # beside the leaves
-TREE_BUILD = 80  # for each point
-SCREEN_QUERY = 4000  # choosing and measuring the candidates
-SCREEN_PAIR = 0.1  # beside the columns
-SCREEN_BUILD = 4  # for each point and column
-LEAF_GROWTH = 1.83  # a query visits this many times more leaves with each dimension
-MAX_TREE_COLUMNS = 100  # pykdtree takes up to 127
-FEW_COLUMNS = 5  # too few to need an estimate of the dimensions that they fill
-
+# For estimating how many dimensions the points fill:
 SAMPLE_POINTS, PROBES, PROBED_NEIGHBOURS = 4096, 48, 10
 CLUSTER_RADIUS = 3  # times the distance to the last probed neighbour
-FULL_CELL = 32  # points, which is enough for most queries to end in their own cell
 
 
 def make_search(points: Points, metric: Metric, use_tree: bool) -> Search:
@@ -45,44 +37,49 @@ def make_search(points: Points, metric: Metric, use_tree: bool) -> Search:
 
 
 def tree_is_faster(points: Points, metric: Metric, n_queries: int) -> bool:
-    if not 0 < points.n_numbers <= MAX_TREE_COLUMNS or not _cells_suit(points):
+    if not 0 < points.n_numbers < MAX_COLUMNS or not _cells_suit(points):
         return False
-    times, sample = TIMES[metric], points.block(slice(0, None, 1 + len(points) // SAMPLE_POINTS))
-    columns = points.n_numbers + common_columns(sample.codes)
-    screen_query = SCREEN_QUERY + len(points) * (SCREEN_PAIR + columns * times.screen_column)
-    screen = len(points) * columns * SCREEN_BUILD + n_queries * screen_query
-
+    per_point = SCREEN_POINT_WITH_LEVELS if points.n_categories else SCREEN_POINT
     n_trees = min(2**points.n_categories, MAX_TREES)
-    coordinates = _points_visited(sample.numbers, len(points)) * points.n_numbers
-    tree_query = TREE_QUERY + coordinates * times.tree_coordinate
-    # Between one tree and all of them answer a query.
-    trees = n_trees * len(points) * TREE_BUILD + n_queries * np.sqrt(n_trees) * tree_query
-    return bool(trees < screen)
+    # One tree is built about as fast as the screen's tiles.
+    building = (n_trees - 1) * len(points) * TREE_BUILD_PER_POINT / n_queries
+    budget = (SCREEN_QUERY + per_point * len(points)) * SCREEN_HANDICAP[metric] - building
+    affordable = budget / (n_trees * points.n_numbers * TREE_COORDINATE)  # visits in each tree
+    if min(len(points), _points_visited(points.n_numbers)) <= affordable:
+        return True
+    if affordable < LEAF_SIZE:
+        return False
+    dimensions, cluster_share = _shape_of(points.numbers)
+    # Where the points form clusters, a tree scans one cluster at worst.
+    return min(_points_visited(dimensions), cluster_share * len(points)) <= affordable
 
 
 def _cells_suit(points: Points) -> bool:
-    """With many categories, the trees cover only queries that find neighbours near their cell."""
     if not can_number_cells(points.codes):
         return False
     if 2**points.n_categories <= MAX_TREES:
         return True
-    merged = distinct(Points(points.numbers[:, :0], points.codes))
-    return merged is not None and bool(np.median(np.bincount(merged[1])[merged[1]]) >= FULL_CELL)
+    # The trees do not cover every set of mismatches, so the neighbours must be near at hand.
+    if (cells := distinct(Points(points.numbers[:, :0], points.codes))) is None:
+        return False
+    _, cell_of_point = cells
+    return bool(np.median(np.bincount(cell_of_point)[cell_of_point]) >= FULL_CELL)
 
 
-def _points_visited(sample: Array, n_points: int) -> float:
-    """By one query of a tree. That grows with the dimensions that the points fill."""
-    width = sample.shape[1]
-    if width <= FEW_COLUMNS or len(sample) <= PROBES:
-        return float(min(n_points, LEAF_SIZE * LEAF_GROWTH**width))
-    probes = sample[:: len(sample) // PROBES]
+def _points_visited(dimensions: float) -> float:
+    return float(LEAF_SIZE * LEAF_GROWTH**dimensions)
+
+
+def _shape_of(numbers: Array) -> tuple[float, float]:
+    """The dimensions that the points fill, and the share of them in a typical point's cluster."""
+    sample = numbers[:: 1 + len(numbers) // SAMPLE_POINTS]
+    probes = sample[:: 1 + len(sample) // PROBES]
     squares = size_of(sample, "euclidean") - 2 * probes @ sample.T
     squares += size_of(probes, "euclidean")[:, None]
     nearest = np.partition(squares, PROBED_NEIGHBOURS, axis=1)[:, : PROBED_NEIGHBOURS + 1]
     nearest = np.sort(nearest, axis=1)[:, 1:]  # the first is the probe itself
     with np.errstate(all="ignore"):
         # Levina and Bickel's estimate of the intrinsic dimension, from squared distances.
-        filled = np.fmin(width, 2 / np.mean(np.log(nearest[:, -1:] / nearest[:, :-1])))
-    # Where the points form clusters, a tree scans one cluster at worst.
-    cluster = n_points * np.mean(squares <= CLUSTER_RADIUS**2 * nearest[:, -1:])
-    return float(min(LEAF_SIZE * LEAF_GROWTH**filled, cluster))
+        dimensions = 2 / np.mean(np.log(nearest[:, -1:] / nearest[:, :-1]))
+    cluster_share = np.mean(squares <= CLUSTER_RADIUS**2 * nearest[:, -1:])
+    return float(np.fmin(dimensions, numbers.shape[1])), float(cluster_share)

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.doubledouble import EPSILON
 from nearline.maths.matrix import UNSEEN
 from nearline.maths.neighbours.choice import make_search, tree_is_faster
 from nearline.maths.neighbours.ordering import distinct, spatial_order
 from nearline.maths.neighbours.points import POWER, Metric, Points, Search, size_of
-from nearline.maths.neighbours.space import EPSILON
-from nearline.system.threads import row_blocks
 
 # How many roundings can set apart two distances that are equal on paper, for each source:
 DISTANCE_ROUNDINGS = 32  # summing the columns, relative to the distance
@@ -21,7 +20,7 @@ OFFSET_ROUNDINGS = 2  # storing the cells, relative to the centre that was later
 POSITION_ROUNDINGS = 8  # centring and scaling them, relative to the query's place
 
 # Queries in a block of work. Small blocks are quick to interrupt, large ones worth sending.
-MIN_BLOCK, MAX_SCREEN_BLOCK, MAX_TREE_BLOCK = 256, 512, 4096
+MIN_BLOCK, MAX_SCREEN_BLOCK, MAX_TREE_BLOCK = 256, 1024, 4096
 MIN_BLOCKS = 8  # so that threads share a small job evenly
 
 _build_lock = threading.Lock()
@@ -49,15 +48,16 @@ class Index:
 
         It suits about `n_queries` queries, or else as many as there are rows.
         """
-        points, owner = rows, None
+        points, owner = rows, np.arange(len(rows))
         if merged := distinct(rows):
-            points, owner = rows.take(merged[0]), merged[1]
+            first, owner = merged
+            points = rows.take(first)
         use_tree = tree_is_faster(points, metric, n_queries or len(rows))
-        rank = np.arange(len(points))
         if use_tree:
             order = spatial_order(points.numbers)
-            points, rank[order] = points.take(order), rank.copy()
-        owner = rank if owner is None else rank[owner]
+            points, rank = points.take(order), np.empty_like(order)
+            rank[order] = np.arange(len(order))
+            owner = rank.take(owner)
         sums = np.column_stack([np.bincount(owner, column) for column in targets.T])
         return cls(points, np.bincount(owner), sums, metric, offset, use_tree), owner
 
@@ -98,8 +98,7 @@ class Index:
         order = np.arange(len(queries))
         if merged := distinct(queries):  # side by side, identical queries share a search
             order = np.argsort(merged[1], kind="stable")
-        if self.use_tree:
-            order = order[spatial_order(queries.numbers.take(order, 0))]
+        order = order[self.search.order(queries.take(order))]
         largest = MAX_TREE_BLOCK if self.use_tree else MAX_SCREEN_BLOCK
-        size = int(np.clip(ceil(len(queries) / MIN_BLOCKS), MIN_BLOCK, largest))
-        return [order[rows] for rows in row_blocks(len(order), size)]
+        n_blocks = max(1, ceil(len(order) / largest), min(MIN_BLOCKS, len(order) // MIN_BLOCK))
+        return np.array_split(order, n_blocks)

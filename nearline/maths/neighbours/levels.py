@@ -5,9 +5,9 @@ import numpy as np
 from nearline.arrays import Array
 from nearline.maths.neighbours.points import ranges
 
-# A column costs each pair of a query and a point about 0.02 ns. A list costs about 5 ns, but only
-# the pairs that both have the level. So they break even where the share squared is 0.02 / 5.
-COMMON_SHARE = 1 / 16
+# A column costs each pair of a query and a point about 0.02 ns. A list costs about 10 ns, but only
+# the pairs that both have the level. So they break even where the share squared is 0.02 / 10.
+COMMON_SHARE = (0.02 / 10) ** 0.5
 _NO_COLUMN = -1
 
 
@@ -20,7 +20,7 @@ class Levels:
         self.n_columns = int(self._column_of.max()) + 1
         self._lists = []
         for tile in tiles:
-            points, rare = self.rare(codes[tile])
+            points, rare = self._rare(codes[tile])
             order = np.argsort(rare)
             self._lists.append((points[order], rare[order]))
 
@@ -30,22 +30,19 @@ class Levels:
         rows, categories = np.nonzero(columns != _NO_COLUMN)
         return rows, columns[rows, categories]
 
-    def rare(self, codes: Array) -> tuple[Array, Array]:
+    def _rare(self, codes: Array) -> tuple[Array, Array]:
         """The row and the number of each other level."""
         levels = _numbered(codes)
         rows, categories = np.nonzero(self._column_of.take(levels, mode="clip") == _NO_COLUMN)
         return rows, levels[rows, categories]
 
-    def matches(self, tile: int, queries: Array, levels: Array) -> tuple[Array, Array]:
-        """A point of the tile and a query, once for each rare level that they share."""
-        points, theirs = self._lists[tile]
+    def rare_matches(self, tile: int, codes: Array, point_step: int, query_step: int) -> Array:
+        """Flat positions in the tile's points x queries, once for each rare level they share."""
+        (points, theirs), (queries, levels) = self._lists[tile], self._rare(codes)
         starts = np.searchsorted(theirs, levels)
         lengths = np.searchsorted(theirs, levels, side="right") - starts
-        return points.take(ranges(starts, lengths)), np.repeat(queries, lengths)
-
-
-def common_columns(codes: Array) -> int:
-    return int(_columns_by_level(_numbered(codes)).max()) + 1
+        positions = (points * point_step).take(ranges(starts, lengths))
+        return np.asarray(positions + np.repeat(queries * query_step, lengths))
 
 
 def _numbered(codes: Array) -> Array:

@@ -4,11 +4,10 @@ import numpy as np
 
 from nearline.arrays import Array
 from nearline.maths.neighbours.choice import make_search, tree_is_faster
+from nearline.maths.neighbours.index import MAX_SCREEN_BLOCK
 from nearline.maths.neighbours.neighbourhoods import WIDENING
 from nearline.maths.neighbours.points import Points
 from nearline.system.threads import map_threads, row_blocks, single_threaded_blas
-
-BLOCK = 1024
 
 
 def nearest(points: Array, queries: Array, k: int) -> tuple[Array, Array]:
@@ -19,8 +18,8 @@ def nearest(points: Array, queries: Array, k: int) -> tuple[Array, Array]:
     known, asked = (Points.of(np.ascontiguousarray(one, np.float64)) for one in (points, queries))
     sizes, indices = np.empty((len(asked), k)), np.empty((len(asked), k), np.intp)
 
-    def fill(block: slice) -> None:
-        pending, width = np.arange(block.start, block.stop), k
+    def fill(pending: Array) -> None:
+        width = k
         while len(pending):
             found = search.query(asked.take(pending), min(width, len(known)))
             sizes[pending], indices[pending] = found.sizes[:, :k], found.indices[:, :k]
@@ -29,5 +28,6 @@ def nearest(points: Array, queries: Array, k: int) -> tuple[Array, Array]:
 
     with single_threaded_blas():
         search = make_search(known, "euclidean", tree_is_faster(known, "euclidean", len(asked)))
-        list(map_threads(fill, row_blocks(len(asked), BLOCK)))
+        order = search.order(asked)
+        list(map_threads(fill, [order[rows] for rows in row_blocks(len(asked), MAX_SCREEN_BLOCK)]))
     return np.sqrt(sizes), indices

@@ -89,13 +89,13 @@ def _search(index: Index, job: Job) -> tuple[Neighbourhood, Array]:
     gaps = certain[:, 1:] - certain[:, :-1] > tolerance[:, 1:]
     settled = (gaps & (np.cumsum(counts[:, :-1], axis=1) >= job.k)).any(axis=1)
     near = Neighbourhood(indices, distances, tolerance, counts, sums)
-    return near, settled | (job.width == len(index.points))
+    return near, np.asarray(settled | (job.width == len(index.points)))
 
 
 def _first_width(index: Index, job: Job) -> int:
     """Enough points to hold k rows and, as a sample of the queries suggests, their ties."""
     n_rows = job.k if job.own_points is None else job.k + 1
-    width = ceil(n_rows / index.counts.mean()) + 1
+    width = ceil(n_rows / float(index.counts.mean())) + 1
     if len(job.queries) < MIN_PROBED_JOB:
         return width
     probes, needed = np.arange(0, len(job.queries), len(job.queries) // PROBES), []

@@ -4,21 +4,26 @@ import numpy as np
 
 from nearline.arrays import Array
 from nearline.maths.neighbours.points import Points
+from nearline.maths.neighbours.space import CACHED_CELLS
 from nearline.maths.scramble import mix
+from nearline.maths.statistics import spaced_rows
+from nearline.system.threads import row_blocks
 
 KEY_BITS = 16  # NumPy sorts keys of this length in linear time
 MAX_AXES = KEY_BITS // 2  # so that each gets two bits
 CACHED_POINTS = 4096  # so few stay in the processor's cache, in any order
-RANGE_ROWS = 256
 OUTLYING_SHARE = 0.02  # at each end of an axis; these must not stretch the grid
 
 
 def distinct(rows: Points) -> tuple[Array, Array] | None:
     """One row for each distinct point, and each row's point. None if no two rows are equal."""
-    bits = rows.numbers.view(np.uint64)
-    odd = mix(np.arange(rows.n_numbers + rows.n_categories)) | np.uint64(1)
-    # Round numbers differ only in their high bits, most of which a product would lose.
-    hashes = (bits ^ (bits >> np.uint64(32))) @ odd[: rows.n_numbers]
+    hashes = np.empty(len(rows), np.uint64)
+    width = rows.n_numbers + rows.n_categories
+    odd = mix(np.arange(width)) | np.uint64(1)
+    for block in row_blocks(len(rows), max(1, CACHED_CELLS // width)):
+        bits = rows.numbers[block].view(np.uint64)
+        # Round numbers differ only in their high bits, most of which a product would lose.
+        hashes[block] = (bits ^ (bits >> np.uint64(32))) @ odd[: rows.n_numbers]
     if rows.n_categories:
         hashes += rows.codes.astype(np.uint64) @ odd[rows.n_numbers :]
     ordered = np.sort(hashes)
@@ -35,7 +40,7 @@ def spatial_order(numbers: Array) -> Array:
     """An order along a Z-curve, in which neighbours in space are neighbours in memory."""
     if len(numbers) < CACHED_POINTS:
         return np.arange(len(numbers))
-    sample = np.sort(numbers[:: len(numbers) // RANGE_ROWS], axis=0)
+    sample = np.sort(numbers[spaced_rows(len(numbers))], axis=0)
     outlying = int(OUTLYING_SHARE * len(sample))
     low, high = sample[outlying], sample[-1 - outlying]
     axes = [axis for axis in np.argsort(low - high)[:MAX_AXES] if high[axis] > low[axis]]

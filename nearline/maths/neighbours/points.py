@@ -76,6 +76,9 @@ class Found(NamedTuple):
 
 
 class Search(Protocol):
+    def order(self, queries: Points) -> Array:
+        """The order in which these queries are answered fastest."""
+
     def query(self, queries: Points, count: int) -> Found: ...
 
 

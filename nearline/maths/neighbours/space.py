@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.doubledouble import EPSILON
 from nearline.maths.matrix import Matrix
 from nearline.maths.neighbours.points import POWER, Metric, Points
+from nearline.maths.statistics import middle_values, spaced_rows
 from nearline.system.threads import row_blocks
 
-EPSILON = float(np.finfo(np.float64).eps)
-CENTRE_ROWS = 256  # the centre need only be near the data
 CACHED_CELLS = 2**16  # a block of doubles that stays in the processor's cache
 
 
@@ -24,9 +24,8 @@ class Space:
     @classmethod
     def learn(cls, numbers: Array, measured: Array, standardise: bool, metric: Metric) -> "Space":
         """Only the `measured` columns move. The others are indicators, which stay 0 and 1."""
-        sample = np.sort(numbers[:: max(1, len(numbers) // CENTRE_ROWS)], axis=0)
         # A median is a data value, so subtracting it keeps a grid with a large offset exact.
-        centre = sample[len(sample) // 2] * measured
+        centre = middle_values(numbers[spaced_rows(len(numbers))]) * measured
         spread = np.zeros(len(centre))
         for span, columns in column_blocks(numbers):
             columns -= centre[span, None]

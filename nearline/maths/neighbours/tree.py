@@ -7,9 +7,11 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from nearline.arrays import Array
+from nearline.maths.neighbours.ordering import spatial_order
 from nearline.maths.neighbours.points import Found, Metric, Points
 
 LEAF_SIZE = 32
+MAX_COLUMNS = 127  # that pykdtree takes
 
 
 @cache
@@ -28,6 +30,9 @@ class Tree:
             from scipy.spatial import cKDTree
 
             self._tree = cKDTree(numbers, leafsize=LEAF_SIZE, balanced_tree=False)
+
+    def order(self, queries: Points) -> Array:
+        return spatial_order(queries.numbers)
 
     def query(self, queries: Points, count: int, within: float = np.inf) -> Found:
         """Where fewer than `count` points lie `within` that distance, sizes end in infinity."""
