@@ -72,6 +72,7 @@ stages:
     outs:
       - metrics/coefficients.csv
       - metrics/comparison.json: {cache: false}
+      - metrics/findings.json
       - metrics/folds.json: {cache: false}
       - metrics/models.json
       - plots/series: {cache: false}
@@ -85,6 +86,7 @@ stages:
       - data/clean
       - metrics/comparison.json
       - metrics/data.json
+      - metrics/findings.json
       - metrics/metrics.json
       - models
       - requirements.txt

@@ -23,6 +23,7 @@ class Columns:
     features: list[str]
     dates: list[str]  # those that a model's terms may use
     left_out: dict[str, str]  # the reasons name no cell, so git may hold them
+    date_problems: dict[str, str]  # errors, should a model's term ask for these dates
     excluded: list[str]
     derived: Schema | None
 
@@ -48,8 +49,9 @@ def choose_columns(loaded: Loaded, add_features: AddFeatures | None, training: A
             raise problems[name]
         if name in remade and table[name].dtype.kind == "f":
             _require_finite(table[name])
+    date_problems = {name: str(problems[name]) for name in dates if name in problems}
     dates = [name for name in dates if name not in problems]
-    return Columns(table, features, dates, left_out, roles.exclude, derived)
+    return Columns(table, features, dates, left_out, date_problems, roles.exclude, derived)
 
 
 def _with_derived(

@@ -24,7 +24,8 @@ def profile(column: pd.Series) -> ColumnProfile:
     blank = 1 - len(present) / len(values)
     if (count := _few_values(present)) is not None:
         return ColumnProfile("number", blank, count)
-    return ColumnProfile("number", blank, None, float(present.mean()), float(present.std(ddof=1)))
+    mean, spread = float(present.mean()), float(present.std(ddof=1))
+    return ColumnProfile("number", blank, None, mean, spread, len(present))
 
 
 def _few_values(values: Array) -> int | None:

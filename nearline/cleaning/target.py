@@ -1,10 +1,10 @@
-"""The target: which rows have one, and whether there is anything to predict."""
+"""The target: whether it holds numbers or classes, and which rows have none."""
 
 import numpy as np
 import pandas as pd
 
+from nearline.arrays import Array
 from nearline.errors import NearlineError
-from nearline.limits import MAX_CLASSES, MAX_MAGNITUDE, require_within
 from nearline.settings.params import Task
 from nearline.tables.schema import BLANK
 from nearline.tables.selection import is_mostly_distinct
@@ -41,17 +41,8 @@ def as_target(column: pd.Series, task: Task) -> pd.Series:
     return (column == "true").astype(np.float64).where(column.isin(named))
 
 
-def require_usable_target(target: pd.Series) -> None:
-    name = target.name
-    if len(target) < 2:
-        raise NearlineError(f"a fit needs 2 or more rows with a target {name!r}. Add rows.")
-    if (target == target.iloc[0]).all():
-        raise NearlineError(
-            f"the target {name!r} is constant ({target.iloc[0]} in every row), so there is "
-            "nothing to predict. Choose another target."
-        )
+def target_values(target: pd.Series) -> tuple[Array, list[str] | None]:
+    """The numbers, or else each row's position in the list of classes, and that list."""
     if target.dtype == "category":
-        remedy = "Merge rare classes or choose another target."
-        require_within(target.nunique(), MAX_CLASSES, f"classes of the target {name!r}", remedy)
-    elif target.max() - target.min() < 1 / MAX_MAGNITUDE:
-        raise NearlineError(f"the target {name!r} varies too little to square. Change its unit.")
+        return target.array.codes.astype(np.intp), target.array.categories.tolist()
+    return target.to_numpy(), None

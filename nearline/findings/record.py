@@ -1,7 +1,8 @@
 """One finding, as the terminal, the JSON files, the report and the gate all show it."""
 
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias, get_args
 
 # Worst first. A void finding can make the scores meaningless.
 Severity: TypeAlias = Literal["void", "caution", "note"]
@@ -15,3 +16,12 @@ class Finding:
     detail: str = ""  # any levels, classes and lines, which git never gets
     model: str | None = None
     column: str | None = None
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Findings of equal severity keep their order."""
+    return sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity))
+
+
+def for_git(findings: Iterable[Finding]) -> list[Finding]:
+    return [replace(finding, detail="") for finding in findings]

@@ -16,7 +16,7 @@ from nearline.project.first_params import FirstSettings
 from nearline.results.records import DataSummary
 from nearline.settings.params import CleanSettings, DataSettings, SplitSettings
 from nearline.validation.assess import assess, sample_of
-from nearline.words.tables import cleaning_account
+from nearline.words.cleaning import cleaning_account
 
 _KINDS = {"regression": ("ols", "knn", "hybrid"), "classification": ("logistic", "knn", "hybrid")}
 # On so few rows a single fold can be too small for a model, and trying every fold takes no time.

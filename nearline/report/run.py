@@ -14,7 +14,7 @@ from nearline.results import paths, records
 from nearline.results.model import ModelResult
 from nearline.settings.params import Params
 from nearline.system.parquet import read_parquet
-from nearline.validation.assess import sample_of
+from nearline.validation.scores import sample_of
 
 
 @dataclass

@@ -1,11 +1,14 @@
 """models/NAME/result.json: what `fit` reports about one model, in one form for every kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from nearline.results.records import FORMAT_VERSION
+from nearline.findings.record import Finding
+from nearline.results.records import FORMAT_VERSION, ByFold, FoldScores
+from nearline.settings.params import BASELINE
+from nearline.system.files import rounded
 
 
 @dataclass
@@ -22,7 +25,7 @@ class Tuning:
 @dataclass
 class Validation:
     cv: dict[str, float]
-    folds: dict[str, list[float | None]]  # each metric in each fold; None where it is undefined
+    folds: ByFold
     confusion: list[list[float]] | None  # actual x predicted, averaged over the repeats
 
 
@@ -36,7 +39,25 @@ class ModelResult:
     statistics: dict[str, Any]
     tuning: Tuning | None
     transformed: str | None  # such as log(y): the scale of coefficients, residuals and tuning
+    columns: list[str] = field(default_factory=list)  # those of the table that the model reads
+    findings: list[Finding] = field(default_factory=list)
     format_version: int = FORMAT_VERSION
+
+
+@dataclass
+class Groundwork:
+    """All that `evaluate` needs of the table, so that it loads neither the rows nor pandas."""
+
+    baseline: ModelResult
+    folds: FoldScores  # with no scores yet
+    classes: list[str] | None
+    findings: list[Finding]
+    format_version: int = FORMAT_VERSION
+
+    def fold_scores(self, validations: dict[str, Validation]) -> FoldScores:
+        every = validations | {BASELINE: self.baseline.validation}
+        # Rounded first, so that two equivalent models differ by exactly nothing.
+        return replace(self.folds, scores={name: rounded(one.folds) for name, one in every.items()})
 
 
 def class_scores(

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 CLEAN = Path("data/clean")
+GROUNDWORK = CLEAN / "groundwork.json"
 MODELS = Path("models")
 DATA_SUMMARY = Path("metrics/data.json")
 METRICS = Path("metrics/metrics.json")
 FOLD_SCORES = Path("metrics/folds.json")
 COMPARISON = Path("metrics/comparison.json")
+FINDINGS = Path("metrics/findings.json")
 COEFFICIENTS = Path("metrics/coefficients.csv")
 MODEL_FIGURES = Path("metrics/models.json")
 FIGURES = Path("plots/figures")

@@ -18,6 +18,7 @@ FORMAT_VERSION = 2
 RECOMPUTE = "Run `dvc repro --force` and commit the results."
 
 Metrics: TypeAlias = dict[str, dict[str, dict[str, float]]]  # model; cv, train or test; metric
+ByFold: TypeAlias = dict[str, list[float | None]]  # each metric in each fold; None if undefined
 Outcome: TypeAlias = Literal["winner", "too_close", "no_better_than_baseline"]
 HIGHER_IS_BETTER = {"rmse": False, "mae": False, "r2": True, "accuracy": True}
 METRIC_LABELS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²", "accuracy": "accuracy"}
@@ -30,7 +31,6 @@ class SplitSummary:
     group: str | None
     time: str | None
     fingerprint: str
-    warnings: list[str] = field(default_factory=list)
     id: str | None = None
     test: float = 0.0
     test_rows: int = 0
@@ -46,6 +46,7 @@ class ColumnProfile:
     levels: int | None = None  # of a category, or of a number that has too few for a mean
     mean: float | None = None
     spread: float | None = None  # the standard deviation
+    count: int = 0  # of the values behind those two
 
 
 @dataclass
@@ -82,9 +83,18 @@ class FoldScores:
     train_rows: list[int]
     test_rows: list[int]
     target_variance: float  # over the scored rows
-    scores: dict[str, dict[str, list[float]]]  # model, metric, fold
+    scores: dict[str, ByFold]  # by model
     groups: int | None = None
+    forward: bool = False  # whether the folds follow time
     format_version: int = FORMAT_VERSION
+
+    def __post_init__(self) -> None:
+        if self.format_version == 1 and self.target_variance:  # which did not store R²
+            for by_fold in self.scores.values():
+                by_fold["r2"] = [
+                    None if rmse is None else 1 - rmse**2 / self.target_variance
+                    for rmse in by_fold.get("rmse", [])
+                ]
 
 
 @dataclass
@@ -97,7 +107,7 @@ class Ranked:
 
 @dataclass
 class Difference:
-    """The mean lead per fold of the best model over another: positive is better."""
+    """The lead of the best model over another, which is never negative, and its interval."""
 
     best: str
     other: str
@@ -116,10 +126,22 @@ class Comparison:
     winner: str | None
     verdict: str
     assumption: str
-    warnings: list[str]
+    warnings: list[str]  # the texts of the findings that can void the result
     metric: str
     ranking: list[Ranked]
     differences: list[Difference]
+    recommended: str | None = None  # None if no model beats the baseline
+    tied: list[str] = field(default_factory=list)  # the best, and those that it does not beat
+    useful: list[str] = field(default_factory=list)  # the models that beat the baseline
+    findings: list[Finding] = field(default_factory=list)  # worst first, without details
+    format_version: int = FORMAT_VERSION
+
+
+@dataclass
+class Findings:
+    """metrics/findings.json, which has the details and so stays in the DVC cache."""
+
+    findings: list[Finding]
     format_version: int = FORMAT_VERSION
 
 

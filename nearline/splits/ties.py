@@ -23,6 +23,17 @@ class Ties:
     copies: Array | None  # a code that equal rows share, if they are taken for copies
     equal: Array | None  # the same, whether they are copies or not
 
+    def repeated_rows(self) -> int:
+        """How many rows equal an earlier one."""
+        codes = self.equal if self.copies is None else self.copies
+        return 0 if codes is None else len(codes) - len(np.unique(codes))
+
+    def reading(self) -> Literal["together", "independent"] | None:
+        """How equal rows are split, if there are any."""
+        if not self.repeated_rows():
+            return None
+        return "independent" if self.copies is None else "together"
+
     def take(self, rows: Array) -> "Ties":
         optional = (self.groups, self.times, self.copies, self.equal)
         return Ties(

@@ -4,18 +4,18 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from nearline.arrays import Array
 from nearline.cleaning.dataset import Dataset
+from nearline.findings.models import model_findings
 from nearline.models.base import Model
 from nearline.models.derivation import Derivation
 from nearline.models.intake import Intake
 from nearline.models.sample import Sample
 from nearline.results.model import ModelResult, Validation
 from nearline.validation.metrics import score_rows
-from nearline.validation.scores import Predicted, Predictor, training_scores, validate
+from nearline.validation.scores import Predicted, Predictor, sample_of, training_scores, validate
 
 
 @dataclass
@@ -23,24 +23,6 @@ class Assessment:
     result: ModelResult
     terms: pd.DataFrame
     rows: pd.DataFrame  # by line: the actual value, the out-of-fold prediction and diagnostics
-
-
-def sample_of(dataset: Dataset, table: pd.DataFrame | None = None) -> Sample:
-    """The rows to learn from, or else those of `table`."""
-    table = dataset.table if table is None else table
-    target = table[dataset.target]
-    has_classes = target.dtype == "category"
-    return Sample(
-        table.drop(columns=dataset.target),
-        dataset.target,
-        target.array.codes.astype(np.intp) if has_classes else target.to_numpy(),
-        target.array.categories.tolist() if has_classes else None,
-        dataset.groups,
-        dataset.times,
-        dataset.missing,
-        dataset.left_out,
-        dataset.excluded,
-    )
 
 
 def cross_validate(model: Model[Any], dataset: Dataset) -> Validation:
@@ -81,9 +63,11 @@ def assess(model: Model[Any], dataset: Dataset) -> Assessment:
         description.statistics,
         description.tuning,
         fitted.transform and fitted.response,
+        fitted.encoding.columns,
     )
     rows = _rows(sample, out_of_fold, model.class_columns) | dict(description.rows.items())
     table = pd.DataFrame(rows, copy=False).set_axis(sample.table.index)
+    result.findings = model_findings(result, table)
     return Assessment(result, description.terms, table)
 
 

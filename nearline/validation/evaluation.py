@@ -1,85 +1,102 @@
-"""Gathering the models' results into the files that git tracks."""
+"""Gathering the models' results into the files under metrics/ and plots/series/."""
 
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
-import numpy as np
+import pyarrow.parquet as pq
 
-from nearline.cleaning.dataset import Dataset
+from nearline.findings.gather import gather_findings
+from nearline.findings.record import for_git
 from nearline.results import paths
-from nearline.results.model import ModelResult, Validation, class_scores
-from nearline.results.records import FORMAT_VERSION, Comparison, FoldScores, SplitSummary
+from nearline.results.model import Groundwork, ModelResult, class_scores
+from nearline.results.records import (
+    FORMAT_VERSION,
+    Comparison,
+    DataSummary,
+    Findings,
+    FoldScores,
+    Metrics,
+)
 from nearline.settings.params import BASELINE
-from nearline.system.files import rounded, write_csv, write_json
-from nearline.system.parquet import read_parquet
-from nearline.validation.assess import sample_of
-from nearline.validation.metrics import score_rows
-from nearline.validation.scores import baseline, scored_variance, training_scores, validate
+from nearline.system.files import write_csv, write_json
+from nearline.validation.metrics import ranking_metric
 from nearline.validation.verdict import compare
+from nearline.words.verdict import assumption, verdict_text
 
 COEFFICIENT_COLUMNS = ("term", "estimate", "std_error", "t", "p", "ci_low", "ci_high")
+# models.json is for reading. Each term's figures stand in full in the model's terms.parquet.
+_MOST_ENTRIES, _MOST_INNER_ENTRIES = 200, 10
 
 
-def evaluate(dataset: Dataset, results: dict[str, ModelResult], split: SplitSummary) -> Comparison:
-    sample = sample_of(dataset)
-    guess, every = baseline(sample), np.arange(len(sample.target))
-    validations = {name: result.validation for name, result in results.items()}
-    validations[BASELINE] = validate(sample, dataset.folds, guess)[0]
-    metrics = {name: {"cv": one.cv} for name, one in validations.items()}
-    for name, result in results.items():
-        metrics[name] |= {"train": result.train} | ({"test": result.test} if result.test else {})
-    metrics[BASELINE]["train"] = training_scores(sample, guess(every, every))
-    if len(dataset.test):
-        actual = sample_of(dataset, dataset.test).target
-        metrics[BASELINE]["test"] = score_rows(actual, *guess(every, actual))
-    fold_scores = score_folds(dataset, validations)
-    comparison = compare(fold_scores, split)
+def evaluate(
+    groundwork: Groundwork, results: dict[str, ModelResult], data: DataSummary, metric: str
+) -> Comparison:
+    """`metric` is the setting data.metric."""
+    every = results | {BASELINE: groundwork.baseline}
+    metrics: Metrics = {
+        name: {"cv": one.validation.cv, "train": one.train}
+        | ({"test": one.test} if one.test else {})
+        for name, one in every.items()
+    }
+    folds = groundwork.fold_scores({name: one.validation for name, one in results.items()})
+    complexity = {name: one.complexity for name, one in results.items()}
+    comparison = compare(folds, ranking_metric(metric, data.task), complexity)
+
+    best = next(one.model for one in comparison.ranking if one.model != BASELINE)
+    chosen = comparison.recommended or best
+    findings = gather_findings(groundwork.findings, results, chosen, comparison.metric)
+    comparison = replace(
+        comparison,
+        assumption=assumption(data.split),
+        warnings=[finding.text for finding in findings if finding.severity == "void"],
+        findings=for_git(findings),
+    )
+    comparison.verdict = verdict_text(comparison, metrics, data.target)
 
     write_json(paths.METRICS, metrics)
-    write_json(paths.FOLD_SCORES, fold_scores)
+    write_json(paths.FOLD_SCORES, folds)
     write_json(paths.COMPARISON, comparison)
-    figures = {name: _figures(result, sample.classes) for name, result in results.items()}
+    write_json(paths.FINDINGS, Findings(findings))
+    figures = {name: _figures(result, groundwork.classes) for name, result in results.items()}
     write_json(paths.MODEL_FIGURES, {"models": figures, "format_version": FORMAT_VERSION})
-    _write_tables(results, fold_scores, comparison.metric)
+    _write_coefficients(list(results))
+    _write_series(results, folds, comparison.metric)
     return comparison
 
 
-def score_folds(dataset: Dataset, validations: dict[str, Validation]) -> FoldScores:
-    sample, folds = sample_of(dataset), dataset.folds
-    sizes = [(len(train), len(test)) for train, test in folds]
-    return FoldScores(
-        [train for train, _ in sizes],
-        [test for _, test in sizes],
-        scored_variance(sample, folds),
-        # Rounded first, so that two equivalent models differ by exactly nothing.
-        {name: rounded(one.folds) for name, one in validations.items()},
-        None if sample.groups is None else len(np.unique(sample.groups)),
-    )
-
-
 def _figures(result: ModelResult, classes: list[str] | None) -> dict[str, Any]:
-    figures = {
-        "kind": result.kind,
-        "transformed": result.transformed,
-        **result.statistics,
-    }
+    figures = {"kind": result.kind, "transformed": result.transformed}
+    statistics = {key: _shortened(one, _MOST_ENTRIES) for key, one in result.statistics.items()}
     if classes is not None and (confusion := result.validation.confusion) is not None:
-        figures["classes"] = class_scores(confusion, classes)
-        figures["confusion_matrix"] = confusion
-    return figures
+        statistics |= {"classes": class_scores(confusion, classes), "confusion_matrix": confusion}
+    return figures | statistics
 
 
-def _write_tables(results: dict[str, ModelResult], folds: FoldScores, metric: str) -> None:
+def _shortened(value: Any, most: int) -> Any:
+    """Long lists and mappings keep their first entries, and say how many they lose."""
+    if not isinstance(value, list | dict):
+        return value
+    more = [f"and {len(value) - most:,} more"] if len(value) > most else []
+    if isinstance(value, list):
+        return [_shortened(item, _MOST_INNER_ENTRIES) for item in value[:most]] + more
+    kept = {key: _shortened(item, _MOST_INNER_ENTRIES) for key, item in islice(value.items(), most)}
+    return kept | dict.fromkeys(more)
+
+
+def _write_coefficients(models: list[str]) -> None:
     write_csv(
         paths.COEFFICIENTS,
         ["model", *COEFFICIENT_COLUMNS],
         (
-            [name, *row]
-            for name in results
-            for row in read_parquet(paths.terms_file(name))
-            .reindex(columns=COEFFICIENT_COLUMNS)
-            .itertuples(index=False)
+            [name, *map(term.get, COEFFICIENT_COLUMNS)]
+            for name in models
+            for term in pq.ParquetFile(paths.terms_file(name)).read().to_pylist()
         ),
     )
+
+
+def _write_series(results: dict[str, ModelResult], folds: FoldScores, metric: str) -> None:
     write_csv(
         paths.TUNING_SERIES,
         ["model", "k", "rmse"],
@@ -97,5 +114,6 @@ def _write_tables(results: dict[str, ModelResult], folds: FoldScores, metric: st
             [name, fold, metric, value]
             for name, scores in folds.scores.items()
             for fold, value in enumerate(scores[metric], 1)
+            if value is not None
         ),
     )

@@ -3,13 +3,15 @@
 Training folds overlap, so their scores are correlated and the usual standard error is too small.
 """
 
+from math import hypot, inf, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from nearline.arrays import Array
 from nearline.maths.statistics import critical_t, two_sided_p
-from nearline.results.records import FoldScores
+from nearline.results.records import ByFold, FoldScores
+from nearline.validation.metrics import METRICS
 
 ALPHA = 0.05
 
@@ -25,39 +27,44 @@ class Estimate(NamedTuple):
         return Estimate(self.value * factor, low, high, self.p)
 
 
-def _degrees_of_freedom(folds: FoldScores) -> int:
-    """Repeats reshuffle the same rows or groups, so each adds less than its number of folds."""
-    count = len(folds.test_rows)
-    per_repeat = round(1 + sum(folds.train_rows) / sum(folds.test_rows))
-    return min(count - 1, 2 * per_repeat, (folds.groups or count) - 1)
+def score(scores: ByFold, metric: str, folds: FoldScores, alpha: float = ALPHA) -> Estimate:
+    """One model's score, pooled over the folds."""
+    power, bounds = METRICS[metric].power, METRICS[metric].bounds
+    *powers, p = _mean(np.array(scores[metric], float) ** power, folds, alpha)
+    value, low, high = (np.clip(powers, *np.power(bounds, power)) ** (1 / power)).tolist()
+    return Estimate(value, low, high, p)
 
 
-def _mean(values: Array, folds: FoldScores) -> Estimate:
-    """The mean over rows of per-fold values, and the test that it is zero."""
-    weights = np.array(folds.test_rows) / np.mean(folds.test_rows)
-    count, mean = len(values), float(np.mean(weights * values))
-    variance = np.sum((weights * (values - mean)) ** 2) / (count - 1)
-    error = float(np.sqrt((1 / count + sum(folds.test_rows) / sum(folds.train_rows)) * variance))
-    df = _degrees_of_freedom(folds)
-    margin = critical_t(df, ALPHA) * error
+def difference(
+    first: ByFold, second: ByFold, metric: str, folds: FoldScores, alpha: float = ALPHA
+) -> Estimate:
+    """The first model's score less the second's, averaged over the same folds."""
+    one, two = np.array(first[metric], float), np.array(second[metric], float)
+    if folds.forward and METRICS[metric].relative:
+        # Errors grow and shrink over time. On one scale, that does not pass for noise in the lead.
+        sizes = one + two
+        scale = np.divide(np.nanmean(sizes), sizes, out=np.ones(len(sizes)), where=sizes > 0)
+        return _mean((one - two) * scale, folds, alpha)
+    return _mean(one - two, folds, alpha)
+
+
+def _mean(by_fold: Array, folds: FoldScores, alpha: float) -> Estimate:
+    """The mean over rows of the folds that have a value, and the test that it is zero."""
+    defined = ~np.isnan(by_fold)
+    values, sizes = by_fold[defined], np.array(folds.test_rows)[defined]
+    if (count := len(values)) < 2:
+        return Estimate(float(values[0]) if count else nan, -inf, inf, 1.0)
+    weights = sizes / sizes.mean()
+    mean = float(np.mean(weights * values))
+    spread = hypot(*(weights * (values - mean))) / sqrt(count - 1)  # hypot cannot overflow
+    error = spread * sqrt(1 / count + sum(folds.test_rows) / sum(folds.train_rows))
+    df = _degrees_of_freedom(count, folds)
+    margin = critical_t(df, alpha) * error
     p = float(two_sided_p(df, mean / error)) if error else float(mean == 0)
     return Estimate(mean, mean - margin, mean + margin, p)
 
 
-def score(scores: dict[str, list[float]], metric: str, folds: FoldScores) -> Estimate:
-    """One model's pooled RMSE or accuracy."""
-    if metric == "accuracy":
-        value, low, high, p = _mean(np.array(scores[metric]), folds)
-        return Estimate(value, max(low, 0), min(high, 1), p)
-    value, low, high, p = _mean(np.square(scores["rmse"]), folds)
-    return Estimate(value**0.5, max(low, 0) ** 0.5, high**0.5, p)
-
-
-def difference(
-    first: dict[str, list[float]], second: dict[str, list[float]], metric: str, folds: FoldScores
-) -> Estimate:
-    """The first model's score less the second's, averaged over the same folds."""
-    if metric == "r2":
-        squared = np.square(second["rmse"]) - np.square(first["rmse"])
-        return _mean(squared / folds.target_variance, folds)
-    return _mean(np.subtract(first[metric], second[metric]), folds)
+def _degrees_of_freedom(count: int, folds: FoldScores) -> int:
+    """Repeats reshuffle the same rows or groups, so each adds less than its number of folds."""
+    per_repeat = round(1 + sum(folds.train_rows) / sum(folds.test_rows))
+    return min(count - 1, 2 * per_repeat, (folds.groups or count) - 1)

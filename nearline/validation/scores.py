@@ -4,8 +4,11 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from nearline.arrays import Array
+from nearline.cleaning.dataset import Dataset
+from nearline.cleaning.target import target_values
 from nearline.models.sample import Sample
 from nearline.results.model import Validation
 from nearline.splits.folds import Folds
@@ -14,6 +17,21 @@ from nearline.validation.metrics import METRICS, Scores, score_rows, target_vari
 
 Predicted: TypeAlias = tuple[Array, Array | None]  # values, and class positions
 Predictor: TypeAlias = Callable[[Array, Array], Predicted]  # from training rows and test rows
+
+
+def sample_of(dataset: Dataset, table: pd.DataFrame | None = None) -> Sample:
+    """The rows to learn from, or else those of `table`."""
+    table = dataset.table if table is None else table
+    return Sample(
+        table.drop(columns=dataset.target),
+        dataset.target,
+        *target_values(table[dataset.target]),
+        dataset.groups,
+        dataset.times,
+        dataset.missing,
+        dataset.left_out,
+        dataset.excluded,
+    )
 
 
 def scored_variance(sample: Sample, folds: Folds) -> float:
@@ -54,15 +72,3 @@ def _pooled(name: str, by_fold: list[Scores], sizes: list[int]) -> float:
 def training_scores(sample: Sample, predicted: Predicted) -> Scores:
     scores = score_rows(sample.target, *predicted)
     return {name: score for name, score in scores.items() if METRICS[name].on_training_rows}
-
-
-def baseline(sample: Sample) -> Predictor:
-    """Predict the training mean: for classes, their shares and the commonest one."""
-    targets = sample.targets()
-
-    def predictor(train: Array, test: Array) -> Predicted:
-        mean = targets[train].mean(axis=0)
-        labels = None if sample.classes is None else np.full(len(test), mean.argmax())
-        return np.broadcast_to(mean, (len(test), len(mean))), labels
-
-    return predictor

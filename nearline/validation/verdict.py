@@ -1,103 +1,77 @@
-"""Ranking the models, and saying in plain words how sure the ranking is."""
+"""Ranking the models, judging how sure the ranking is, and choosing the one to use."""
 
+from collections.abc import Mapping
 from math import comb
 
-from nearline.errors import listing
-from nearline.results.records import (
-    HIGHER_IS_BETTER,
-    METRIC_LABELS,
-    Comparison,
-    Difference,
-    FoldScores,
-    Outcome,
-    Ranked,
-    SplitSummary,
-)
+from nearline.errors import NearlineError
+from nearline.results.records import Comparison, Difference, FoldScores, Outcome, Ranked
 from nearline.settings.params import BASELINE
 from nearline.system.files import rounded
 from nearline.validation import paired
-from nearline.validation.paired import ALPHA
-from nearline.words.formats import number
+from nearline.validation.metrics import METRICS
+from nearline.validation.paired import ALPHA, Estimate
 
 
-def compare(folds: FoldScores, split: SplitSummary) -> Comparison:
-    scores = folds.scores
-    metric = "accuracy" if "accuracy" in scores[BASELINE] else "rmse"
-    better = 1 if HIGHER_IS_BETTER[metric] else -1
+def compare(
+    folds: FoldScores, metric: str, complexity: Mapping[str, tuple[int, int]] | None = None
+) -> Comparison:
+    """The verdict in numbers. Its sentences and findings are left for the caller to add."""
+    scores, sign = folds.scores, METRICS[metric].sign
+    _require_defined(folds, metric)
     pooled = {name: paired.score(scores[name], metric, folds) for name in scores}
-    best, *others = order = sorted(
-        scores,
-        key=lambda name: (-better * rounded(pooled[name].value), name != BASELINE, name),
-    )
+    merit = {name: sign * rounded(pooled[name].value) for name in scores}
+    order = sorted(scores, key=lambda name: (-merit[name], name != BASELINE, name))
+    best, *others = order
 
-    def lead(first: str, second: str) -> paired.Estimate:
-        return paired.difference(scores[first], scores[second], metric, folds).times(better)
+    def lead(first: str, second: str) -> Estimate:
+        """Of a model over one that it outranks."""
+        gain = paired.difference(scores[first], scores[second], metric, folds).times(sign)
+        if gain.value >= 0:
+            return gain
+        # The mean of the folds' RMSEs is not the pooled RMSE, and in small folds can contradict it.
+        gap = merit[first] - merit[second]
+        return Estimate(gap, gain.low, max(gain.high, gap), 1.0)
 
     def beats(first: str, second: str, claims: float = 1) -> bool:
         """With Bonferroni's correction for the number of such claims."""
-        gain = lead(first, second)
-        # In very small folds, the mean of RMSEs is nearer to MAE and can contradict the ranking.
-        is_ahead = order.index(first) < order.index(second) and gain.value > 0
-        return is_ahead and gain.p < ALPHA / claims
+        return order.index(first) < order.index(second) and lead(first, second).p < ALPHA / claims
 
-    def figures(first: str, second: str) -> str:
-        gain, (one, two) = lead(first, second), (pooled[name].value for name in (first, second))
-        return (
-            f"The cross-validated {METRIC_LABELS[metric]} is {number(one)} for {first} and "
-            f"{number(two)} for {second}: a mean lead per fold of {number(gain.value, 3)} "
-            f"(95% interval {number(gain.low, 3)} to {number(gain.high, 3)})."
-        )
-
-    clear = [name for name in others if beats(best, name, comb(len(order), 2))]
-    close = [name for name in others if not beats(best, name)]
+    # Beating every other model is one claim, so its tests need no correction.
+    tied = [name for name in order if not beats(best, name)]
     # Only a lead over the baseline is ever claimed, so each test spends half as much of alpha.
     useful = [name for name in order if beats(name, BASELINE, max(1, len(others) / 2))]
     outcome: Outcome
-    # Beating every other model is one claim, so its tests need no correction.
-    if best != BASELINE and not close:
-        outcome, verdict = "winner", f"{best} predicts best. {figures(best, others[0])}"
-    elif best != BASELINE and useful:
-        beaten = [name for name in clear if name != BASELINE] if useful[0] == best else []
-        outcome, rivals = "too_close", [name for name in close if name != BASELINE] or [BASELINE]
-        verdict = (
-            f"Too close to call between {listing([best, *rivals[:-1]])} and {rivals[-1]}. "
-            f"{figures(best, rivals[0])} {useful[0]} does beat "
-            f"{listing(beaten)}{' and ' * bool(beaten)}the baseline."
-        )
-        if BASELINE in close:
-            verdict += f" The lead of {best} over the baseline varies too much to be sure of it."
+    if best != BASELINE and tied == [best]:
+        outcome, recommended = "winner", best
+    elif useful:
+        candidates = [name for name in tied if name in useful] or [best]
+        outcome = "too_close"
+        recommended = min(candidates, key=lambda name: complexity[name] if complexity else 0)
     else:
-        guess = "the commonest class" if metric == "accuracy" else "the mean"
-        outcome = "no_better_than_baseline"
-        verdict = (
-            f"As far as these rows can show, the models are no better than the baseline, which "
-            f"always predicts {guess}. {figures(best, others[0] if best == BASELINE else BASELINE)}"
-        )
-        if beats(best, BASELINE):
-            verdict += f" As the best of {len(others)} models, it needs a clearer lead than that."
+        outcome, recommended = "no_better_than_baseline", None
+
+    pairs = comb(len(order), 2)
     return Comparison(
-        outcome,
-        best if outcome == "winner" else None,
-        verdict,
-        _assumption(split),
-        split.warnings,
-        metric,
-        [Ranked(name, *pooled[name][:3]) for name in order],
-        [Difference(best, name, *lead(best, name), name in clear) for name in others],
+        outcome=outcome,
+        winner=best if outcome == "winner" else None,
+        verdict="",
+        assumption="",
+        warnings=[],
+        metric=metric,
+        ranking=[Ranked(name, *pooled[name][:3]) for name in order],
+        differences=[
+            Difference(best, name, *lead(best, name), beats(best, name, pairs)) for name in others
+        ],
+        recommended=recommended,
+        tied=tied,
+        useful=useful,
     )
 
 
-def _assumption(split: SplitSummary) -> str:
-    if split.time is not None:
-        groups = f", of another {split.group}" if split.group is not None else ""
-        return (
-            f"The {split.folds} folds train only on rows with an earlier {split.time}{groups}. "
-            "They assume that the model will predict later rows."
+def _require_defined(folds: FoldScores, metric: str) -> None:
+    defined = [score for score in folds.scores[BASELINE].get(metric, []) if score is not None]
+    if len(defined) < 2:
+        raise NearlineError(
+            f"data.metric is {metric}, which is undefined in nearly every fold, as when a fold "
+            "tests only one class. Lower split.folds, or choose another metric."
         )
-    folds = f"{split.folds} folds" + (f", repeated {split.repeats} times," * (split.repeats > 1))
-    if split.group is not None:
-        return (
-            f"The {folds} keep each {split.group} on one side. They assume that groups are "
-            "independent, and that the model will predict new groups."
-        )
-    return f"The {folds} are random. They assume that rows are independent of each other."

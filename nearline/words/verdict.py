@@ -1,0 +1,137 @@
+"""The verdict in plain words: which model to use, how wrong it typically is, and how sure."""
+
+from nearline.errors import counted, listing
+from nearline.findings.record import Finding
+from nearline.results.records import Comparison, Difference, Metrics, SplitSummary
+from nearline.settings.params import BASELINE
+from nearline.validation.metrics import METRICS
+from nearline.validation.paired import ALPHA
+from nearline.words.formats import number
+
+_CONFIDENCE = f"{1 - ALPHA:.0%}"
+
+
+def verdict_text(comparison: Comparison, metrics: Metrics, target: str) -> str:
+    sentences = [
+        advice(comparison),
+        typical_error(comparison, metrics, target),
+        certainty(comparison),
+    ]
+    if comparison.warnings:
+        warnings = counted(len(comparison.warnings), "warning")
+        sentences.insert(0, f"Mind the {warnings} first, which can void this verdict.")
+    return " ".join(sentences)
+
+
+def finding_text(finding: Finding) -> str:
+    text = f"{finding.text} {finding.detail}".rstrip()
+    return f"{finding.model}: {text}" if finding.model else text
+
+
+def advice(comparison: Comparison) -> str:
+    chosen = comparison.recommended
+    if chosen is None:
+        return (
+            "Use none of the models: as far as these rows can show, they are no better than the "
+            "baseline, which ignores the features. Add rows or better features."
+        )
+    if comparison.outcome == "winner":
+        return f"Use {chosen}: {chosen} predicts best."
+    *first, last = [name for name in comparison.tied if name != BASELINE]
+    if not first:
+        return f"Use {chosen}. Too close to call between {chosen} and the {BASELINE}."
+    is_simplest = chosen in comparison.useful
+    reason = "the simplest that clearly beats the baseline" if is_simplest else "which scores best"
+    return f"Use {chosen}, {reason}. Too close to call between {listing(first)} and {last}."
+
+
+def typical_error(comparison: Comparison, metrics: Metrics, target: str) -> str:
+    """Of the recommended model, or else of the best one."""
+    ranked = [one.model for one in comparison.ranking if one.model != BASELINE]
+    name = comparison.recommended or ranked[0]
+    scores, guess = metrics[name]["cv"], metrics[BASELINE]["cv"]
+    test = metrics[name].get("test")
+    if "accuracy" in scores:
+        aside = f" ({test['accuracy']:.1%} of those kept aside)" if test else ""
+        area = f" Its AUC is {scores['auc']:.3f}, where chance has 0.5." if "auc" in scores else ""
+        return (
+            f"{name} gets {target} right in {scores['accuracy']:.1%} of new rows{aside}, against "
+            f"{guess['accuracy']:.1%} for always naming the commonest class.{area}"
+        )
+    aside = f" ({number(test['mae'], 3)} on the rows kept aside)" if test else ""
+    return (
+        f"On new rows {name} typically misses {target} by {number(scores['mae'], 3)}{aside}, "
+        f"against {number(guess['mae'], 3)} for always predicting the mean."
+    )
+
+
+def certainty(comparison: Comparison) -> str:
+    best, chosen = comparison.ranking[0].model, comparison.recommended
+    over = {one.other: one for one in comparison.differences}
+    if chosen is None:
+        return _doubt_of_any_gain(comparison, over.get(BASELINE, comparison.differences[0]))
+    if comparison.outcome == "winner":
+        lead = comparison.differences[0]
+        return (
+            f"{_scores(comparison, lead)}: a lead of {number(lead.difference, 3)} ({_CONFIDENCE} "
+            f"interval {number(lead.ci_low, 3)} to {number(lead.ci_high, 3)})."
+        )
+    if chosen != best:
+        lead, loss = over[chosen], over[chosen].ci_high
+    else:
+        lead = min((over[name] for name in comparison.tied[1:]), key=lambda one: one.ci_low)
+        loss = -lead.ci_low
+    text = (
+        f"{_scores(comparison, lead)}. With {_CONFIDENCE} confidence, choosing {chosen} loses at "
+        f"most {_amount(comparison, loss)}."
+    )
+    if chosen not in comparison.useful:
+        text += f" Only {listing(comparison.useful)} is sure to beat the baseline."
+    return text
+
+
+def _doubt_of_any_gain(comparison: Comparison, lead: Difference) -> str:
+    text = f"{_scores(comparison, lead)}."
+    if lead.best == BASELINE:
+        return text
+    if lead.p < ALPHA:
+        models = len(comparison.differences)
+        return f"{text} As the best of {models} models, it needs a clearer lead than that."
+    return f"{text} Its gain could be nothing, or as much as {_amount(comparison, lead.ci_high)}."
+
+
+def _scores(comparison: Comparison, lead: Difference) -> str:
+    scores = {one.model: number(one.score) for one in comparison.ranking}
+    return (
+        f"The cross-validated {METRICS[comparison.metric].label} is {scores[lead.best]} for "
+        f"{lead.best} and {scores[lead.other]} for {lead.other}"
+    )
+
+
+def _amount(comparison: Comparison, difference: float) -> str:
+    difference, best = max(difference, 0.0), comparison.ranking[0].score
+    text = f"{number(difference, 2)} in {METRICS[comparison.metric].label}"
+    if METRICS[comparison.metric].relative and best and difference:
+        return f"{text} ({number(100 * difference / best, 2)}%)"
+    return text
+
+
+def assumption(split: SplitSummary) -> str:
+    """What the folds take for granted."""
+    if split.time is not None:
+        groups = f", of another {split.group}" if split.group is not None else ""
+        return (
+            f"The {split.folds} folds train only on rows with an earlier {split.time}{groups}. "
+            "They assume that the model will predict later rows."
+        )
+    folds = f"{split.folds} folds"
+    if split.repeats > 1:
+        folds += f", repeated {split.repeats} times,"
+    if split.group is not None:
+        return (
+            f"The {folds} keep each {split.group} on one side. They assume that groups are "
+            "independent, and that the model will predict new groups."
+        )
+    if split.copies == "together":
+        return f"The {folds} keep copies on one side. They assume that other rows are independent."
+    return f"The {folds} are random. They assume that rows are independent of each other."
