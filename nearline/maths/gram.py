@@ -12,7 +12,7 @@ from nearline.maths.matrix import Category, Matrix
 from nearline.system.threads import map_threads, row_blocks
 
 T = TypeVar("T")
-BLOCK_CELLS = 2**17  # 1 MB, which stays in a core's own cache
+BLOCK_CELLS = 2**18  # 2 MB: near the size of a core's cache, and worth the Python around it
 MAX_BLOCK_ROWS = 2**15
 _BLOCKS_PER_TASK = 4  # handing a thread less work than this costs more than it saves
 
@@ -57,7 +57,7 @@ def gram_of_blocks(
     spans = [category.span for category in layout.categories]
     coded = list(zip(spans, source.wide_categories, strict=True))
     for span, category in coded:
-        np.fill_diagonal(product[span, span], category.sums(weights))
+        np.fill_diagonal(product[span, span], category.counts(weights))
     for (down, first), (across, second) in combinations(coded, 2):
         product[down, across] = _cross_table(first, second, weights)
         product[across, down] = product[down, across].T

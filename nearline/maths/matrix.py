@@ -11,6 +11,10 @@ from nearline.arrays import Array
 UNSEEN = -1
 # Up to about this width, a matrix product over 0/1 columns is quicker than sums by code.
 NARROW = 12
+# OpenBLAS multiplies in place up to this many products. Past it, it first copies both matrices,
+# which for narrow ones takes several times as long as multiplying.
+_SMALL_PRODUCT = 10**6
+_NARROW_PRODUCT = 16 * 16
 
 
 @dataclass
@@ -31,7 +35,7 @@ class Category:
     @cached_property
     def levels_with_columns(self) -> Array:
         every = np.arange(len(self.shares))
-        return every if self.reference is None else np.delete(every, self.reference)
+        return every if self.reference is None else every[every != self.reference]
 
     def indicators(self, rows: slice) -> Array:
         """The 0/1 columns. An unseen level is the mix of the known ones, as in training."""
@@ -47,18 +51,17 @@ class Category:
         table[UNSEEN] = np.tensordot(self.shares, table[:UNSEEN], 1)
         return table
 
-    def sums(self, values: Array | None) -> Array:
-        """The sum of `values` in each column's rows, or their count. No level may be unseen."""
-        return np.bincount(self.codes, values, len(self.shares))[self.levels_with_columns]
+    def counts(self, weights: Array | None) -> Array:
+        """The number of rows in each column, or their total weight. No level may be unseen."""
+        return np.bincount(self.codes, weights, len(self.shares))[self.levels_with_columns]
 
     def column_sums(self, values: Array) -> Array:
-        """The same for each column of rows x k values."""
-        level = replace(self, codes=self.codes.astype(np.intp, copy=False))  # once, not k times
-        return (
-            np.array([level.sums(column) for column in values.T])
-            .reshape(values.shape[1], self.width)
-            .T
-        )
+        """Columns x k: the sums of rows x k values."""
+        codes = self.codes.astype(np.intp, copy=False)  # once, not k times
+        sums = np.zeros((values.shape[1], len(self.shares)))
+        for row, column in zip(sums, values.T, strict=True):
+            np.add.at(row, codes, column)
+        return sums.T[self.levels_with_columns]
 
 
 @dataclass
@@ -138,7 +141,7 @@ class Matrix:
     def transposed_times(self, values: Array) -> Array:
         """X' @ values, for rows x k values."""
         product = np.empty((self.n_columns, values.shape[1]))
-        product[self.positions] = self.numbers.T @ values
+        product[self.positions] = _inner_products(self.numbers, values)
         for category in self.categories:
             product[category.span] = category.column_sums(values)
         return product
@@ -153,3 +156,15 @@ class Matrix:
             for second in self.categories:
                 total += second.by_level(by_level[:, second.span].T)[second.codes, first.codes]
         return np.asarray(total + np.einsum("ij,ij->i", from_numbers, self.numbers))
+
+
+def _inner_products(left: Array, right: Array) -> Array:
+    """left' @ right."""
+    cells = left.shape[1] * right.shape[1]
+    if not 0 < cells <= _NARROW_PRODUCT or not len(left):
+        return np.asarray(left.T @ right)
+    if right is left:  # NumPy would call the routine for squares, which always copies
+        right = left.copy(order="K")
+    step = _SMALL_PRODUCT // cells
+    chunks = (slice(start, start + step) for start in range(0, len(left), step))
+    return np.asarray(sum(left[rows].T @ right[rows] for rows in chunks))

@@ -104,7 +104,8 @@ class OLS(InferenceModel[LeastSquares]):
         if kind := dependence.kind:
             sandwiches = dependent_rows(rows, dependence.groups, dependence.times)
         elif choice == "hc3" or state.spread:
-            kind, sandwiches = "hc3", [SingleRows(fit, matrix, residuals()[:, 0])]
+            kind = "hc3"
+            sandwiches = [SingleRows(fit, matrix, residuals()[:, 0], is_textbook=choice == "hc3")]
         else:
             return state
         tested = list(hypotheses(fit, training.encoding).values())

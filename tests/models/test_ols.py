@@ -53,13 +53,8 @@ def test_inference_matches_statsmodels(table, formula, settings, errors):
     )
     assert found["residual_std_error"] == pytest.approx(expected.mse_resid**0.5)
     assert found["standard_errors"] == errors
-    test = found["f_test"]
-    if errors == "classical" or test["df_numerator"] == 1:
-        assert test["f"] == pytest.approx(float(expected.fvalue))
-        assert test["p"] == pytest.approx(float(expected.f_pvalue), rel=1e-6, abs=0)
-    else:
-        hotelling = test["df_denominator"] / (test["df_denominator"] + test["df_numerator"] - 1)
-        assert test["f"] == pytest.approx(hotelling * float(expected.fvalue))
+    assert found["f_test"]["f"] == pytest.approx(float(expected.fvalue))
+    assert found["f_test"]["p"] == pytest.approx(float(expected.f_pvalue), rel=1e-6, abs=0)
 
     prediction = expected.get_prediction(table[:9])
     t = stats.t.ppf(0.95, expected.df_resid)

@@ -5,6 +5,7 @@ of the centred numbers.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -43,11 +44,11 @@ class Basis:
         scale[source.positions] = np.where(at_risk, 1 / spread, 1.0)
         return cls(intercept, centre, scale, powered if degree > 1 else [], degree)
 
-    @property
+    @cached_property
     def width(self) -> int:
         return self.linear.stop + len(self.powered) * (self.degree - 1)
 
-    @property
+    @cached_property
     def linear(self) -> slice:
         """Where the matrix's own columns stand."""
         return slice(int(self.intercept), int(self.intercept) + len(self.centre))
@@ -67,7 +68,9 @@ class Basis:
         part = source.block(rows).compact()
         block, first = self._empty_block(part, spare), self.linear.start
         linear = block.numbers[:, first : first + len(part.positions)]
-        np.subtract(part.numbers.T, self.shift[part.positions, None], out=linear.T)
+        linear[:] = part.numbers  # NumPy changes the memory order fastest in a plain copy
+        if self.shift.any():
+            linear -= self.shift[part.positions]
         if (self.scale != 1).any():
             linear *= self.scale[part.positions]
         for which, column in enumerate(self.powered):

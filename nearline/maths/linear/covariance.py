@@ -12,6 +12,8 @@ from nearline.maths.statistics import f_tail
 
 Kind: TypeAlias = Literal["classical", "hc3", "clustered", "serial", "clustered and serial"]
 NEGLIGIBLE = 1e-12  # a share of a variance that is only rounding
+# Up to this share of a term's variance may come from rows of leverage 1, at the pooled variance.
+MOST_FROM_LONE_ROWS = 0.25
 
 
 class Hypothesis(NamedTuple):
@@ -39,7 +41,7 @@ class Covariance:
     most_df: float  # that any estimate of a variance has
     matrix: Array | None = None  # of the coefficients on Q; by default `variance` times I
     private: Array | None = None  # the projection on directions that rest on one row or group
-    joint_df: Array | None = None  # of the estimate of `matrix`, for each hypothesis
+    joint_df: Array | None = None  # of `matrix`, for each hypothesis; None for the textbook's F
 
     def along(self, directions: Array) -> Array:
         """The variance along each row of `directions`."""
@@ -84,7 +86,8 @@ def robust(
     roots, private = fit.roots, np.sum([one.private for one in sandwiches], axis=0)
     is_defined = _is_kept(fit)
     if private.any():
-        is_defined &= _quadratic_forms(roots, private) <= NEGLIGIBLE * np.sum(roots**2, axis=1)
+        share = MOST_FROM_LONE_ROWS if kind == "hc3" else NEGLIGIBLE
+        is_defined &= _quadratic_forms(roots, private) <= share * np.sum(roots**2, axis=1)
     tested = [np.linalg.qr(_contrasts(fit.inverse, one, is_defined).T)[0] for one in hypotheses]
 
     dfs = [np.concatenate(one.df(roots, tested)) for one in sandwiches]
@@ -96,8 +99,9 @@ def robust(
     matrix = sum(one.matrix for one in sandwiches) + variance * private
     by_term = np.where(is_defined, df[: len(roots)], np.nan)
     shown = private if private.any() else None
+    joint = df[len(roots) :] if len(df) > len(roots) else None
     most = float(np.nanmax(by_term, initial=1))
-    return Covariance(kind, variance, by_term, most, matrix, shown, df[len(roots) :])
+    return Covariance(kind, variance, by_term, most, matrix, shown, joint)
 
 
 def _sizes(matrix: Array, roots: Array, tested: list[Array]) -> Array:

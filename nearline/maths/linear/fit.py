@@ -14,6 +14,7 @@ from nearline.maths.matrix import Matrix
 from nearline.system.threads import map_threads
 
 FULL_LEVERAGE = 1 - 1e-9  # but for rounding: the fit passes through such a row whatever its target
+_FEW_DIRECTIONS = 100  # writing these out costs less than looking up each pair of a row's levels
 
 
 @dataclass
@@ -86,6 +87,14 @@ class Fit:
             return np.maximum(np.einsum("ij,ij->i", q if matrix is None else q @ matrix, q), 0)
 
         return self.by_blocks(source, work, self.inverse.shape[1])
+
+    def squared_lengths(self, source: Matrix, directions: Array) -> Array:
+        """Of each row of Q along some orthonormal directions."""
+        count = directions.shape[1]
+        if count > _FEW_DIRECTIONS and self._works_by_codes(source):
+            return self.quadratic_forms(source, directions @ directions.T)
+        on_basis = self.inverse @ directions
+        return self.by_blocks(source, lambda rows: np.sum(rows.times(on_basis) ** 2, axis=1), count)
 
     def weighted_gram(self, source: Matrix, weights: Array) -> Array:
         """Q'WQ."""

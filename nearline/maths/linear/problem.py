@@ -14,7 +14,7 @@ from nearline.maths.linear.basis import Basis, typical_values
 from nearline.maths.matrix import Matrix
 from nearline.maths.statistics import spaced_rows
 
-SLICED_CELLS = BLOCK_CELLS // 2  # in a block that is held in several slices at once
+SLICED_CELLS = BLOCK_CELLS // 4  # in a block that is held in several slices at once
 
 
 class NotFiniteError(ArithmeticError):

@@ -11,7 +11,7 @@ from nearline.maths.statistics import f_tail, two_sided_p
 
 UNEVEN_LEVEL = 0.001  # so that nearly all plain tables keep the classical test
 _FEWEST_ROWS = 50  # for a correlation to be normal so far into its tail
-_SAMPLE_CELLS = 200_000
+_SAMPLE_CELLS = 50_000
 _FEWEST_SAMPLE_ROWS = 2_000  # enough to show any spread that moves a test's level
 # Dependence is clear if it is this many standard errors from none, and adds this share to the
 # variance of a mean. A fifth more variance turns a 5% test into a 7% one.

@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.gram import blocks_of, total
 from nearline.maths.linear.fit import FULL_LEVERAGE, Fit
 from nearline.maths.matrix import Matrix
 from nearline.system.progress import with_progress
@@ -20,7 +21,10 @@ from nearline.system.threads import row_blocks
 # Given positions in the table, their rows of Q and residuals. A position may have several rows.
 Rows = Callable[[Array], tuple[Array, Array]]
 
-MAX_PERIODS = 4096  # gives 102 cosines, and more would add no power worth their cost
+# Times periods^(2/3), the number of cosines. The paper's 0.4 suits an autocorrelation of 0.7; at
+# 0.9 it turns a 5% test into a 10% one, and this into 8%.
+COSINE_RATE = 0.3
+MAX_PERIODS = 4096  # gives 77 cosines, and more would add no power worth their cost
 FEWEST_COSINES = 3  # with fewer degrees of freedom, a test can find next to nothing
 _NO_LEVERAGE = 1e-13
 _BATCH_CELLS = 2**19
@@ -41,11 +45,17 @@ def _wishart_df(hypotheses: list[Array], variances: Array | list[float]) -> Arra
     return np.asarray(sizes * (sizes + 1) / np.asarray(variances))
 
 
+def _unit_rows(roots: Array) -> Array:
+    lengths = np.linalg.norm(roots, axis=1, keepdims=True)
+    return np.asarray(roots / np.where(lengths, lengths, 1))
+
+
 class SingleRows:
     """HC3, for least squares: each squared residual over (1 - leverage)²."""
 
-    def __init__(self, fit: Fit, source: Matrix, residuals: Array) -> None:
-        self._fit, self._source = fit, source
+    def __init__(self, fit: Fit, source: Matrix, residuals: Array, *, is_textbook: bool) -> None:
+        """The textbook's tests have the residual degrees of freedom, even for a level of 2 rows."""
+        self._fit, self._source, self._is_textbook = fit, source, is_textbook
         leverages = fit.quadratic_forms(source)
         is_alone = leverages > FULL_LEVERAGE
         self._inflation = 1 / np.where(is_alone, np.inf, 1 - leverages)
@@ -54,10 +64,21 @@ class SingleRows:
         self.private = alone.T @ alone
 
     def df(self, roots: Array, hypotheses: list[Array]) -> tuple[Array, Array]:
-        shares = (self._fit.quadratic_forms(self._source, one @ one.T) for one in hypotheses)
-        variances = [2 * share**2 @ self._inflation for share in shares]
-        residual_df = self._source.n_rows - roots.shape[1]
-        return np.full(len(roots), residual_df), _wishart_df(hypotheses, variances)
+        """The bounds of `Groups.df`, for groups of one row."""
+        fit, source = self._fit, self._source
+        residual_df = source.n_rows - roots.shape[1]
+        if self._is_textbook:
+            return np.full(len(roots), float(residual_df)), np.empty(0)
+        on_basis = fit.inverse @ _unit_rows(roots).T
+
+        def fourth_powers(rows: slice) -> Array:
+            parts = fit.basis.block(source, rows).times(on_basis)
+            np.square(parts, out=parts)
+            return np.asarray(self._inflation[rows] @ np.square(parts, out=parts))
+
+        bound = total(fourth_powers, blocks_of(source.n_rows, len(roots)), np.add)
+        joint = [2 * fit.squared_lengths(source, one) ** 2 @ self._inflation for one in hypotheses]
+        return np.clip(1 / bound, 1, residual_df), _wishart_df(hypotheses, joint)
 
 
 class _Batch(NamedTuple):
@@ -94,8 +115,10 @@ class Groups:
     def _batches(self) -> Iterator[_Batch]:
         order, sizes = np.argsort(self.codes, kind="stable"), np.bincount(self.codes)
         starts, batches = np.cumsum(sizes) - sizes, []
+        # Each batch adds to a square matrix, so it should be at least as large.
+        batch_rows = max(_BATCH_CELLS // self._width, 2 * self._width)
         for size in np.unique(sizes).tolist():
-            alike, most = np.flatnonzero(sizes == size), _BATCH_CELLS // (size * self._width)
+            alike, most = np.flatnonzero(sizes == size), batch_rows // size
             batches += [alike[some] for some in row_blocks(len(alike), max(1, most))]
         for groups in with_progress(batches, "batches of groups", len(batches)):
             positions = order[starts[groups, None] + np.arange(sizes[groups[0]])]
@@ -111,8 +134,7 @@ class Groups:
         Pairs of groups add to tr A². Summing over them is dear, so for joint tests, and for very
         many groups and terms, Cauchy's inequality bounds them: slightly fewer degrees of freedom.
         """
-        lengths = np.linalg.norm(roots, axis=1, keepdims=True)
-        units = roots / np.where(lengths, lengths, 1)  # so that tr A is 1
+        units = _unit_rows(roots)  # so that tr A is 1
         is_exact = self.count * roots.size <= _EXACT_DF_CELLS
         own, bound, joint = np.zeros(len(roots)), np.zeros(len(roots)), np.zeros(len(hypotheses))
         pulls = []
@@ -141,7 +163,7 @@ class Periods(Groups):
         count = int(self.codes.max()) + 1
         if count > MAX_PERIODS:
             self.codes, count = self.codes * MAX_PERIODS // count, MAX_PERIODS
-        self.cosines = min(count - 1, max(FEWEST_COSINES, round(0.4 * count ** (2 / 3))))
+        self.cosines = min(count - 1, max(FEWEST_COSINES, round(COSINE_RATE * count ** (2 / 3))))
         self._scores = np.zeros((count, self.rows(np.arange(1))[0].shape[1]))
         super().__post_init__()
         angles = np.outer(np.arange(1, self.cosines + 1), np.arange(count) + 0.5) * np.pi / count

@@ -59,12 +59,12 @@ def test_the_bound_for_large_tables_is_a_little_below_the_exact_degrees(case, mo
 
 
 def test_serial_errors_are_equal_weighted_cosines_of_each_time_s_scores(rng):
-    times = rng.permutation(250) // 2 * 1.5
-    X, y = rng.normal(size=(250, 2)), rng.normal(size=250)
+    times = rng.permutation(240) // 2 * 1.5
+    X, y = rng.normal(size=(240, 2)), rng.normal(size=240)
     scores = adjusted_influences(sm.add_constant(X), times) @ y
-    count = 10  # 0.4 x 125^(2/3)
-    waves = np.cos(np.pi * np.outer(np.arange(1, count + 1), np.arange(125) + 0.5) / 125)
-    errors = np.sqrt(125 * np.mean((np.sqrt(2 / 125) * waves @ scores) ** 2, axis=0))
+    count = 7  # 0.3 x 120^(2/3)
+    waves = np.cos(np.pi * np.outer(np.arange(1, count + 1), np.arange(120) + 0.5) / 120)
+    errors = np.sqrt(120 * np.mean((np.sqrt(2 / 120) * waves @ scores) ** 2, axis=0))
     model = OLS().fit(X, y, times=times)
     found = model.coefficients()
     assert_allclose(found.std_error, errors)
@@ -78,6 +78,8 @@ def test_hc3_by_codes_matches_statsmodels(rng):
     model = OLS().fit(pd.DataFrame({"x": x, "g": [f"{code:02}" for code in codes]}), y)
     expected = sm.OLS(y, np.c_[np.ones(600), x, np.eye(30)[codes, 1:]]).fit(cov_type="HC3")
     assert_allclose(model.std_errors_, expected.bse)
+    exact = bell_mccaffrey(adjusted_influences(expected.model.exog, np.arange(600)))
+    assert_allclose(model.fitted_.state.covariance.df[2:], exact[2:], rtol=0.03)
 
 
 def test_a_level_of_one_time_has_no_serial_error(rng):
