@@ -117,10 +117,10 @@ class Model(Estimator, ABC, Generic[Learned]):
         fitted = Fitted(
             checked.get_params(), encoding, sample.target_name, sample.classes, counts, state
         )
-        holdout = Holdout.prepare(checked._as_chosen(state)._learn, state, training)
+        holdout = Holdout(checked._as_chosen(state)._learn, state, training)
         if checked.target_transform and checked.back_transform == "mean":
             fitted.smear = holdout.smear(checked.target_transform)
-        self.restore(fitted, holdout)
+        self.restore(fitted, holdout.detached())
         return training
 
     def restore(self, fitted: Fitted[Learned], reach: Reach | Holdout) -> None:

@@ -2,12 +2,13 @@
 
 import hashlib
 import runpy
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
-from nearline.cleaning.derived import derive
+from nearline.cleaning.derived import AddFeatures, derive
 from nearline.errors import NearlineError, listing
 from nearline.tables.schema import Applied, Schema
 
@@ -30,7 +31,7 @@ class Derivation:
                 f"the model uses {listing(names)} from {SOURCE}, which is missing here or has "
                 "changed since the fit. Work in the project's folder, after `dvc repro`."
             )
-        derived, _ = derive(table, runpy.run_path(str(SOURCE))["add_features"])
+        derived, _ = derive(table, _add_features())
         if absent := [name for name in names if name not in derived]:
             raise NearlineError(
                 f"{SOURCE} made {listing(absent)} in training, but not for these rows. "
@@ -38,6 +39,13 @@ class Derivation:
             )
         applied = self.schema.apply(derived[names])
         return replace(applied, table=derived.assign(**applied.table))
+
+
+def _add_features() -> AddFeatures:
+    if (project := str(Path.cwd())) not in sys.path:
+        sys.path.append(project)  # as in a stage, the file may import the project's other modules
+    function: AddFeatures = runpy.run_path(str(SOURCE))["add_features"]
+    return function
 
 
 def _checksum() -> str:

@@ -27,20 +27,22 @@ class Holdout:
     refit: Callable[[Training], State]  # with the choices of the fit fixed
     state: State
     training: Training  # every row, or only those to predict
-    needs_refits: bool
 
-    @classmethod
-    def prepare(
-        cls, refit: Callable[[Training], State], state: State, training: Training
-    ) -> "Holdout":
-        needs_refits = not training.has_classes and not state.can_hold_out(training)
-        n_rows = len(training.targets)
-        if training.sample.is_borrowed:
-            keep_all = needs_refits or n_rows <= MAX_ROWS
-            # Choosing by content would take longer than many a fit.
-            chosen = np.random.default_rng(0).choice(n_rows, min(n_rows, MAX_ROWS), replace=False)
-            training = training.take(np.arange(n_rows) if keep_all else np.sort(chosen))
-        return cls(refit, state, training, needs_refits)
+    @property
+    def _needs_refits(self) -> bool:
+        return not self.training.has_classes and not self.state.can_hold_out(self.training)
+
+    def detached(self) -> "Holdout":
+        """With its own copy of the rows that it needs, where a caller could change them."""
+        if not self.training.sample.is_borrowed:
+            return self
+        n_rows = len(self.training.targets)
+        if n_rows <= MAX_ROWS or self._needs_refits:
+            rows = np.arange(n_rows)
+        else:
+            # By position, since choosing by content would take longer than many a fit.
+            rows = np.sort(np.random.default_rng(0).choice(n_rows, MAX_ROWS, replace=False))
+        return replace(self, training=self.training.take(rows))
 
     def smear(self, transform: Transform) -> float:
         predicted, rows = self._predictions()
@@ -66,7 +68,7 @@ class Holdout:
         training, identities = self.training, _identities(self.training)
         rows = np.sort(np.argsort(identities, kind="stable")[:MAX_ROWS])
         with single_threaded_blas(), np.errstate(all="ignore"):
-            if self.needs_refits:
+            if self._needs_refits:
                 predicted = self._by_refits(rows, identities)
             else:
                 predicted = self.state.held_out(training.take(rows))

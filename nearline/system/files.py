@@ -53,6 +53,11 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 
 def digest_of(path: Path, algorithm: str = "sha256") -> str:
+    """Of a file's bytes, or of the names and digests of a folder's files."""
+    if path.is_dir():
+        files = sorted(file for file in path.rglob("*") if file.is_file())
+        named = (f"{one.relative_to(path).as_posix()} {digest_of(one, algorithm)}" for one in files)
+        return hashlib.new(algorithm, "\n".join(named).encode()).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, algorithm).hexdigest()
 

@@ -1,6 +1,6 @@
 import pytest
 
-from nearline.system.files import user_output, write_csv
+from nearline.system.files import digest_of, user_output, write_csv
 
 
 def test_csv_files_keep_text_as_text(tmp_path):
@@ -18,3 +18,10 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(OSError, match="disk full"):
         fail()
     assert [path.read_text() for path in tmp_path.iterdir()] == ["whole"]
+
+
+def test_a_folder_s_digest_follows_its_files_and_not_its_place(tmp_path):
+    for folder, text in (("a", "1"), ("b", "1"), ("c", "2")):
+        (tmp_path / folder / "part").mkdir(parents=True)
+        (tmp_path / folder / "part/0").write_text(text)
+    assert digest_of(tmp_path / "a") == digest_of(tmp_path / "b") != digest_of(tmp_path / "c")
