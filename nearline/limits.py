@@ -17,6 +17,12 @@ def require_within(size: float, limit: float, what: str, remedy: str) -> None:
         raise NearlineError(f"{what}: {size:,} is over the limit of {limit:,}. {remedy}")
 
 
+def require_small_table(rows: int, columns: int) -> None:
+    remedy = "Keep only the rows and columns that you need."
+    require_within(columns, MAX_COLUMNS, "columns", remedy)
+    require_within(rows * columns, MAX_CELLS, "cells", remedy)
+
+
 def require_small_sheet(cells: int) -> None:
     remedy = "Delete the rows and columns beyond the table, or save it as CSV."
     require_within(cells, MAX_SHEET_CELLS, "cells in a sheet", remedy)

@@ -9,7 +9,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from nearline.errors import NearlineError, suggestion
-from nearline.limits import MAX_COLUMNS, require_within
+from nearline.limits import require_small_table
 from nearline.names import fold_name, iris_hint
 from nearline.tables.cells import SAMPLE_ROWS, Request
 from nearline.tables.values.decimals import is_number, shown_marks
@@ -67,7 +67,7 @@ def find_layout(rows: list[Row], request: Request, quoted: Container[int] = ()) 
     """`quoted` are the lines that start with a quote."""
     if not rows:
         raise NearlineError("the file is empty. Save the table again.")
-    require_within(rows[-1].extent, MAX_COLUMNS, "columns", "Keep only those that you need.")
+    require_small_table(len(rows), rows[-1].extent)
     settings, wanted = request.settings, request.wanted
     start = _likeliest_header(rows, wanted)
     header, body = rows[start], rows[start + 1 :]

@@ -9,8 +9,9 @@ from nearline.errors import NearlineError
 from nearline.limits import MAX_FILE_BYTES, require_within
 from nearline.tables.cells import SKIPPED, Cells, Request
 from nearline.tables.formats.delimited import read_delimited
+from nearline.tables.formats.json_lines import read_json_lines
 from nearline.tables.formats.packed import first_bytes, unpacked
-from nearline.tables.formats.typed import read_feather, read_json_lines, read_parquet, read_stata
+from nearline.tables.formats.typed import read_feather, read_parquet, read_stata
 from nearline.tables.formats.workbook import read_workbook
 
 Reader = Callable[[Path, Request], Cells]
@@ -20,7 +21,7 @@ FORMATS: dict[bytes, Reader] = {
     rb"PAR1": read_parquet,
     rb"ARROW1\0\0": read_feather,
     rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01": read_stata,
-    rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"': read_json_lines,
+    rb'(\xef\xbb\xbf)?((#|//).*\n)*\s*(\[\s*)?\{\s*"': read_json_lines,
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": read_workbook,
 }
 

@@ -1,9 +1,7 @@
-"""Formats that store types, which are believed: Parquet, Feather, Stata and JSON Lines."""
+"""Formats that store types, which are believed: Parquet, Feather and Stata."""
 
-import json
 import struct
 import warnings
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,69 +10,32 @@ import pandas as pd
 import pyarrow as pa
 
 from nearline.errors import NearlineError
-from nearline.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, require_within
+from nearline.limits import MAX_FILE_BYTES, require_small_table, require_within
 from nearline.tables.cells import Cells, Request
 from nearline.tables.dtypes import stored_numbers, widened
 from nearline.tables.values.texts import is_text, spell, tidy
 
 _LARGEST_EXACT = 2**53  # beyond this, a double skips whole numbers
 _LONG_INTEGERS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
-_REMEDY = "Keep only the rows and columns that you need."
 
 
 def read_parquet(path: Path, request: Request) -> Cells:
     """One file, or a folder of them, which may be partitioned as Spark and pandas do it."""
-    return _cells(_read_arrow(path, "parquet"), request)
+    return typed_cells(_read_arrow(path, "parquet"), request)
 
 
 def read_feather(path: Path, request: Request) -> Cells:
-    return _cells(_read_arrow(path, "feather"), request)
+    return typed_cells(_read_arrow(path, "feather"), request)
 
 
 def read_stata(path: Path, request: Request) -> Cells:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about Stata's own dates and encodings
-            return _cells(pd.read_stata(path), request)
-    except NearlineError:
-        raise
+        # pandas warns about Stata's own dates and encodings, which it reads all the same.
+        with warnings.catch_warnings(action="ignore"):
+            frame = pd.read_stata(path)
     except (ValueError, LookupError, struct.error) as error:
         raise NearlineError(f"it is not readable Stata ({error}). Save it as CSV.") from None
-
-
-def read_json_lines(path: Path, request: Request) -> Cells:
-    parts = []
-    with path.open("rb") as file:
-        filled = ((number, line) for number, line in enumerate(file, 1) if line.strip())
-        skipped = set(request.settings.skip_lines)
-        records = ((at, _record(at, line)) for at, line in filled if at not in skipped)
-        # In batches, since a record takes many times the memory of a row.
-        while batch := dict(islice(records, 10_000)):
-            _require_size(len(batch), len(set().union(*batch.values())))
-            parts.append(pd.DataFrame(list(batch.values()), list(batch)))
-    _require_size(sum(map(len, parts)), len({name for part in parts for name in part}))
-    frame = pd.concat(parts) if parts else pd.DataFrame()
-    cells = _cells(frame.reset_index(drop=True), request)
-    cells.table.index = frame.index.rename("line")
-    cells.is_typed = False  # many programs put quotes around every number
-    return cells
-
-
-def _record(number: int, line: bytes) -> dict[str, Any]:
-    try:
-        if isinstance(record := json.loads(line), dict):
-            return record
-    except (ValueError, RecursionError):
-        pass
-    raise NearlineError(
-        f"line {number} is not one JSON object. Save the table as JSON Lines, with a record on "
-        "each line, or list the line in data.skip_lines."
-    )
-
-
-def _require_size(rows: int, columns: int) -> None:
-    require_within(columns, MAX_COLUMNS, "columns", _REMEDY)
-    require_within(rows * columns, MAX_CELLS, "cells", _REMEDY)
+    return typed_cells(frame, request)
 
 
 def _read_arrow(path: Path, kind: str) -> pd.DataFrame:
@@ -86,11 +47,11 @@ def _read_arrow(path: Path, kind: str) -> pd.DataFrame:
         schemas = [files.schema, *(part.physical_schema for part in files.get_fragments())]
         schema = pa.unify_schemas(schemas, promote_options="permissive")
         files = pyarrow.dataset.dataset(path, schema, kind, partitioning="hive")
-        _require_size(files.count_rows(), len(schema))
+        require_small_table(files.count_rows(), len(schema))
         batches, size = [], 0
         for batch in files.to_batches():
             size += batch.nbytes
-            require_within(size, MAX_FILE_BYTES, "bytes when unpacked", _REMEDY)
+            require_within(size, MAX_FILE_BYTES, "bytes when unpacked", "Use a sample of the rows.")
             batches.append(batch)
         table = pa.Table.from_batches(batches, schema)
         batches.clear()
@@ -108,8 +69,8 @@ def _read_arrow(path: Path, kind: str) -> pd.DataFrame:
     return frame
 
 
-def _cells(frame: pd.DataFrame, request: Request) -> Cells:
-    _require_size(*frame.shape)
+def typed_cells(frame: pd.DataFrame, request: Request) -> Cells:
+    require_small_table(*frame.shape)
     is_default = isinstance(frame.index, pd.RangeIndex) and frame.index.name is None
     index = [
         (f"__index_level_{level}__" if name is None else name, frame.index.get_level_values(level))

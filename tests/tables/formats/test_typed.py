@@ -5,8 +5,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from nearline import NearlineError
-from nearline.tables.formats import typed
+from nearline import NearlineError, limits
 from tests.tables.sample import ROWS, assert_is_the_table
 
 TABLE = pd.DataFrame(ROWS[1:], columns=ROWS[0]).astype(
@@ -25,7 +24,7 @@ def test_each_format_gives_the_table_within_the_limits(load, tmp_path, monkeypat
     WRITERS[kind](TABLE, tmp_path / "t")
     assert_is_the_table(load(tmp_path / "t").used)
     assert list(load(tmp_path / "t", skip_lines=[2]).table.index[:2]) == [1, 3]
-    monkeypatch.setattr(typed, "MAX_CELLS", 40)
+    monkeypatch.setattr(limits, "MAX_CELLS", 40)
     with pytest.raises(NearlineError, match="cells: 48 is over the limit"):
         load(tmp_path / "t")
 
@@ -94,3 +93,8 @@ def test_a_label_for_one_of_many_stata_values_stops_the_run(load, tmp_path):
     table.to_stata(tmp_path / "t", value_labels={"age": {99: "refused"}})
     with pytest.raises(NearlineError, match="line 1: column 'age' holds 'refused'"):
         load(tmp_path / "t")
+
+
+def test_records_may_have_comments_and_any_line_ends(load):
+    loaded = load('\ufeff# exported\n{"y": 1}\r// late\r{"y": 2}\r\n')
+    assert (loaded.table.y.to_dict(), loaded.set_aside) == ({2: 1, 4: 2}, {"comment": [1, 3]})
