@@ -1,11 +1,15 @@
 """Running git and dvc."""
 
 import io
+import logging
 import os
 import re
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from nearline.errors import NearlineError
 
@@ -61,3 +65,19 @@ def dvc(*arguments: str, cwd: Path | None = None) -> str:
         complaint = done.stderr.decode(errors="replace").strip()
         raise NearlineError(f"`dvc {' '.join(arguments)}` failed. Fix this first:\n{complaint}")
     return done.stdout.decode(errors="replace")
+
+
+@contextmanager
+def dvc_repository() -> Iterator[Any]:
+    """The project, through DVC's Python interface, which would otherwise log to our output."""
+    from dvc.exceptions import DvcException
+    from dvc.repo import Repo
+
+    logging.disable(logging.WARNING)
+    try:
+        with Repo() as repository:
+            yield repository
+    except DvcException as error:
+        raise NearlineError(f"DVC failed. Fix this first:\n{error}") from None
+    finally:
+        logging.disable(logging.NOTSET)
