@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> int:
         if arguments.json:
             print(json_text({"result": "cannot judge", "error": str(error)}))
         elif arguments.markdown:
-            print(f"### Gate cannot judge\n\n{render.fenced(str(error))}")
+            print(render.error_as_markdown(error))
         raise NearlineError(f"cannot judge: {error}") from None
     show = render.as_json if arguments.json else render.as_text
     print(render.as_markdown(judgement) if arguments.markdown else show(judgement))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nearline.errors import NearlineError
-from nearline.gate.judge import Check, Judgement, same_number
+from nearline.gate.judgement import Check, Judgement, same_number
 from nearline.results.records import FORMAT_VERSION, decode
 from nearline.system.files import write_json
 
@@ -39,7 +39,7 @@ def apply_accepted(judgement: Judgement, reason: str | None) -> None:
         record = decode(
             ACCEPTED.read_bytes(), Record, ACCEPTED, "Restore it from git or delete it."
         )
-    failures = [check for check in judgement.checks if check.result == "fail"]
+    failures = judgement.failures
     fresh = [check for check in failures if not any(one.covers(check) for one in record.accepted)]
     if reason is not None:
         if judgement.mismatches:

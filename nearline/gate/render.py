@@ -1,11 +1,17 @@
 """A judgement as text, Markdown or JSON."""
 
-import re
 from dataclasses import asdict
 
-from nearline.gate.judge import Check, Judgement, is_relative
+from nearline.experiments.places import SHORT_HASH
+from nearline.gate.judgement import Check, Judgement
 from nearline.system.files import json_text
+from nearline.validation.metrics import METRICS
 from nearline.words.formats import number, text_table
+from nearline.words.markdown import code_block, markdown_table
+from nearline.words.verdict import finding_text
+
+_HEADER = ["part", "model", "metric", "old", "new", "change", "95% interval", "result"]
+_MISMATCHES_SHOWN = 6
 
 
 def as_json(judgement: Judgement) -> str:
@@ -13,82 +19,71 @@ def as_json(judgement: Judgement) -> str:
 
 
 def as_text(judgement: Judgement) -> str:
-    table = text_table(_table(judgement), text_columns=7) if judgement.checks else ""
-    sections = [_headline(judgement), table, "\n".join(_details(judgement))]
-    return "\n\n".join(filter(None, sections))
+    table = text_table(_table(judgement), text_columns=len(_HEADER)) if judgement.checks else ""
+    obstacle = judgement.obstacle and f"The refit stopped with: {judgement.obstacle}"
+    return "\n\n".join(filter(None, [_headline(judgement), table, _details(judgement), obstacle]))
 
 
 def as_markdown(judgement: Judgement) -> str:
     sections = [f"### {_headline(judgement)}"]
     if judgement.checks:
-        header, *rows = ([_escaped(cell) for cell in row] for row in _table(judgement))
-        lines = [header, ["---"] * len(header), *rows]
-        sections.append("\n".join(f"| {' | '.join(line)} |" for line in lines))
-    if details := "\n".join(_details(judgement)):
-        sections.append(fenced(details))
+        sections.append(markdown_table(_table(judgement)))
+    if details := _details(judgement):
+        sections.append(code_block(details))
     return "\n\n".join(sections)
 
 
-def fenced(text: str) -> str:
-    """A code block, in which names are never markup, links or mentions."""
-    fence = _backticks_around(text, at_least=3)
-    return f"{fence}text\n{text}\n{fence}"
-
-
-def _backticks_around(text: str, at_least: int) -> str:
-    return "`" * max(at_least, max(map(len, re.findall("`+", text)), default=0) + 1)
-
-
-def _escaped(cell: str) -> str:
-    cell = " ".join(cell.split()).replace("|", "\\|")
-    if re.fullmatch(
-        r"[^\W_]+(_[^\W_]+)*|[-+\d.,%e ]*(to [-+\d.%]+)?|[a-z:\d ]+[\d.%]*[a-z ]*", cell
-    ):
-        return cell
-    ticks = _backticks_around(cell, at_least=1)
-    return f"{ticks} {cell} {ticks}"
+def error_as_markdown(error: Exception) -> str:
+    """Only the first line: a stage's own complaint follows it, and may quote a cell."""
+    first, *others = str(error).splitlines()
+    pointer = "\n\nThe log has the rest." if others else ""
+    return f"### Gate cannot judge\n\n{code_block(first)}{pointer}"
 
 
 def _headline(judgement: Judgement) -> str:
-    against = f" against {judgement.base[:10]}" if judgement.base else ""
+    against = f" against {judgement.base[:SHORT_HASH]}" if judgement.base else ""
     return f"Gate {'passed' if judgement.passed else 'failed'}{against}"
 
 
 def _table(judgement: Judgement) -> list[list[str]]:
+    return [_HEADER, *map(_row, judgement.checks)]
+
+
+def _row(check: Check) -> list[str]:
     def value(given: float | str | None) -> str:
         return given if isinstance(given, str) else number(given)
 
-    def change(check: Check, size: float | None) -> str:
-        return (
-            "" if size is None else f"{size:+.1%}" if is_relative(check.metric) else f"{size:+.4f}"
-        )
+    def change(size: float | None) -> str:
+        if size is None:
+            return ""
+        return f"{size:+.1%}" if METRICS[check.metric].relative else f"{size:+.4f}"
 
     return [
-        ["model", "metric", "old", "new", "change", "95% interval", "result"],
-        *(
-            [
-                check.model,
-                check.metric,
-                value(check.old),
-                value(check.new),
-                change(check, check.change),
-                " to ".join(change(check, end) for end in check.interval or ()),
-                f"{check.result}: {check.reason}" if check.reason else check.result,
-            ]
-            for check in judgement.checks
-        ),
+        check.part,
+        check.model,
+        check.metric,
+        value(check.old),
+        value(check.new),
+        change(check.change),
+        " to ".join(map(change, check.interval or ())),
+        f"{check.result}: {check.reason}" if check.reason else check.result,
     ]
 
 
-def _details(judgement: Judgement) -> list[str]:
+def _details(judgement: Judgement) -> str:
+    mismatches = judgement.mismatches[:_MISMATCHES_SHOWN]
+    if more := len(judgement.mismatches) - len(mismatches):
+        mismatches.append(f"and {more} more")
+    lists = {
+        "Changed:": judgement.changes,
+        "Findings:": list(map(finding_text, judgement.findings)),
+        "The stored metrics do not reproduce. Run `dvc repro --force` and commit them:": mismatches,
+    }
     lines = []
-    if judgement.changes:
-        lines += ["Changed:", *(f"  {change}" for change in judgement.changes)]
-    if mismatches := judgement.mismatches:
-        lines += ["The stored metrics do not reproduce. Run `dvc repro --force` and commit them:"]
-        lines += [f"  {mismatch}" for mismatch in mismatches[:6]]
-        lines += [f"  and {len(mismatches) - 6} more"] if len(mismatches) > 6 else []
+    for heading, items in lists.items():
+        if items:
+            lines += [heading, *(f"  {item}" for item in items)]
     lines += judgement.notes
-    if any(check.result == "fail" for check in judgement.checks):
+    if judgement.failures:
         lines.append('If this is intended, run `python -m nearline gate --accept "reason"`.')
-    return lines
+    return "\n".join(lines)

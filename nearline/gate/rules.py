@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from nearline.errors import NearlineError, suggestion
-from nearline.results.records import HIGHER_IS_BETTER
 from nearline.settings.options import Section, parse_options, parse_section
 from nearline.settings.params import Params
+from nearline.validation.metrics import METRICS
 
 Tolerance = Annotated[float, Meta(ge=0)]
 
@@ -55,10 +55,8 @@ class Limits:
 def _rules(section: Any, key: str) -> dict[str, Rule]:
     entries = parse_section(section, key)
     for metric in entries:
-        if metric not in HIGHER_IS_BETTER:
-            raise NearlineError(
-                f"{key}.{metric} is no metric. {suggestion(metric, HIGHER_IS_BETTER)}"
-            )
+        if metric not in METRICS:
+            raise NearlineError(f"{key}.{metric} is no metric. {suggestion(metric, METRICS)}")
     return {
         metric: parse_options(Rule, entry, f"{key}.{metric}") for metric, entry in entries.items()
     }

@@ -1,0 +1,95 @@
+"""What a new table did to the columns that the base used."""
+
+from collections.abc import Iterator
+from math import log
+
+import numpy as np
+import pandas as pd
+
+from nearline.errors import NearlineError
+from nearline.experiments.runs import Run
+from nearline.gate.judgement import ALL_MODELS, Check
+from nearline.gate.sources import Recipe
+from nearline.gate.units import Moments, is_in_another_unit
+from nearline.results.records import ColumnProfile, DataSummary
+from nearline.tables.load import load_table
+from nearline.words.formats import number
+
+_NOTABLE_SHARE = 0.05  # of blanks, gained or lost
+
+
+class Columns:
+    """The target and the features, as profiled before and after."""
+
+    def __init__(self, before: DataSummary, after: DataSummary) -> None:
+        used = [before.target, *before.features]
+        self._before, self._after = before, after
+        self._names = [name for name in used if name in before.columns]
+        # The old and new moments of each column that has them.
+        self._moments = {
+            name: (old, new)
+            for name in self._names
+            if (old := _moments(before, name)) and (new := _moments(after, name))
+        }
+
+    def check_units(self, table: pd.DataFrame) -> Iterator[Check]:
+        for name, (old, new) in self._moments.items():
+            if name not in table or table[name].dtype != float:
+                continue
+            values = table[name].to_numpy()
+            if is_in_another_unit(old, values[np.isfinite(values)]):
+                reason = f"{name} has values on another scale, such as another unit"
+                kind = "column"
+                if name == self._before.target:
+                    kind, reason = "target", f"target changed: {reason}"
+                yield Check(ALL_MODELS, kind, _text(old), _text(new), "fail", reason, part="data")
+
+    def describe(self) -> Iterator[str]:
+        for name in self._names:
+            if name not in self._after.columns:
+                yield f"The column {name} is gone."
+            else:
+                yield from _changes(name, self._before.columns[name], self._after.columns[name])
+        for name, (old, new) in self._moments.items():
+            if old.mean_differs(new):
+                yield f"The column {name} has moved from {_text(old)} to {_text(new)}."
+
+    def likeliest_cause(self) -> Iterator[str]:
+        """The column that moved most, in case no other sign says why the scores fell."""
+        if self._moments:
+            name = max(self._moments, key=lambda one: _distance(*self._moments[one]))
+            old, new = map(_text, self._moments[name])
+            yield f"Of the numeric columns, {name} moved most: from {old} to {new}."
+
+
+def read_new_table(old: Run, new: Run) -> pd.DataFrame:
+    """By the base's settings if possible, so that a setting's effect is not put down to data."""
+    recipe = Recipe.of(old).on_table_of(new, old)
+    try:
+        return load_table(recipe.data, recipe.split).table
+    except NearlineError:
+        return load_table(new.params.data, new.params.split).table
+
+
+def _moments(summary: DataSummary, name: str) -> Moments | None:
+    profile = summary.columns.get(name)
+    if profile is None or profile.mean is None or not profile.spread:
+        return None
+    return Moments(profile.count, profile.mean, profile.spread)
+
+
+def _text(moments: Moments) -> str:
+    return f"{number(moments.mean)} ± {number(moments.spread)}"
+
+
+def _distance(old: Moments, new: Moments) -> float:
+    return max(abs(new.mean - old.mean) / old.spread, abs(log(new.spread / old.spread)))
+
+
+def _changes(name: str, old: ColumnProfile, new: ColumnProfile) -> Iterator[str]:
+    if old.kind != new.kind:
+        yield f"The column {name} was a {old.kind}, and is now a {new.kind}."
+    elif old.levels is not None and new.levels is not None and old.levels != new.levels:
+        yield f"The column {name} had {old.levels:,} levels, and now has {new.levels:,}."
+    if abs(new.blank - old.blank) >= _NOTABLE_SHARE:
+        yield f"The column {name} was {old.blank:.0%} blank, and is now {new.blank:.0%} blank."

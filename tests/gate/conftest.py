@@ -1,0 +1,3 @@
+from tests.lab import first_lab, lab
+
+__all__ = ["first_lab", "lab"]
