@@ -123,17 +123,18 @@ def _drivers(data: DataSummary, comparison: Comparison, drivers: Drivers | None)
 
 
 def _doubts(findings: list[Finding], comparison: Comparison) -> Answer:
-    question = "What should I distrust?"
+    """The worst findings that bear on the recommended model, or else what the folds assume."""
     void = [finding for finding in findings if finding.severity == "void"]
-    relevant = (one for one in findings if one.model in (None, comparison.recommended))
+    relevant = [one for one in findings if one.model in (None, comparison.recommended)]
     cautions = [finding for finding in relevant if finding.severity == "caution"]
-    shown = void[:_MOST_VOID] or cautions[:_MOST_CAUTIONS]
-    paragraphs = [finding_text(finding) for finding in shown] or [comparison.assumption]
-    if rest := len(findings) - len(shown):
-        noun = "more finding" if shown else "minor finding"
-        paragraphs[-1] += f" The report lists {counted(rest, noun)}."
     if void:
         headline = f"All of it: {counted(len(void), 'finding')} can void these results"
-        return Answer("doubts", question, headline, paragraphs, is_alarm=True)
-    headline = f"{counted(len(cautions), 'thing')} to check" if cautions else "Nothing stands out"
-    return Answer("doubts", question, headline, paragraphs)
+        shown = void[:_MOST_VOID]
+    elif cautions:
+        headline, shown = f"{counted(len(cautions), 'thing')} to check", cautions[:_MOST_CAUTIONS]
+    else:
+        headline, shown = "Nothing serious", relevant[:1]
+    paragraphs = [finding_text(finding) for finding in shown] or [comparison.assumption]
+    if rest := len(findings) - len(shown):
+        paragraphs[-1] += f" The report lists {counted(rest, 'other finding')}."
+    return Answer("doubts", "What should I distrust?", headline, paragraphs, is_alarm=bool(void))

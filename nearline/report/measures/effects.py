@@ -78,7 +78,8 @@ def _values_to_try(column: pd.Series, most: int) -> tuple[Array, Array]:
     """Rows that hold them, and the share of all rows that each stands for."""
     keys = plain(column)
     if is_category(column):
-        keys = np.argsort(np.argsort(-np.bincount(keys), kind="stable"))[keys]
+        commonest_first = np.argsort(-np.bincount(keys), kind="stable")
+        keys = np.argsort(commonest_first)[keys]  # each row's level's rank
     values, rows, counts = np.unique(keys, return_index=True, return_counts=True)
     if len(values) <= most:
         return rows, counts / len(keys)

@@ -11,7 +11,7 @@ from nearline.errors import counted
 from nearline.report.measures.errors import errors_by_level
 from nearline.report.run import ModelRun, Run
 from nearline.results import paths
-from nearline.words.formats import p_value
+from nearline.words.formats import number, p_value
 from nearline.words.linear import coefficient_table
 from nearline.words.outcome import effect_amount
 
@@ -87,11 +87,16 @@ def level_tables(run: Run, model: ModelRun) -> list[Table]:
 
 def _level_table(name: str, levels: pd.DataFrame) -> Table:
     has_bias, largest = "bias" in levels, levels["error"].max() or 1
-    decimals, groups = max(0, 2 - floor(log10(largest))), []
+
+    def amount(value: float) -> str:
+        """To the third digit of the largest error, so that a trifle reads as 0."""
+        return number(round(value, 2 - floor(log10(largest))) or 0, 3)
+
+    groups = []
     for level in levels.head(_MOST_LEVELS).itertuples():
-        text = f"{level.error:,.{decimals}f}" if has_bias else f"{level.error:.1%}"
+        text = amount(level.error) if has_bias else f"{level.error:.1%}"
         row: Row = [str(level.Index), Bar(text, level.error / largest), f"{level.rows:,}"]
-        groups.append([[*row, f"{level.bias:z,.{decimals}f}"] if has_bias else row])
+        groups.append([[*row, amount(level.bias)] if has_bias else row])
     header = [name, "typical error", "rows", "bias"] if has_bias else [name, "wrong", "rows"]
     if len(groups) == len(levels):
         return Table(header, groups)
