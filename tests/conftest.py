@@ -34,9 +34,11 @@ def reference():
 def source(tmp_path_factory):
     """This working tree as a source archive: no .git, and nothing that git ignores."""
     folder = tmp_path_factory.mktemp("source") / "nearline"
-    unwanted = {".git", ".venv", "data", "models", "build", "dist", "dvc_plots"}
+    unwanted = {".git", ".venv", "models", "build", "dist", "dvc_plots"}
 
     def ignore(directory, names):
+        if Path(directory) == ROOT / "data":
+            return set(names) - {"README.md"}
         top = Path(directory) == ROOT
         local = {"cache", "tmp", "config.local"} if Path(directory).name == ".dvc" else set()
         caches = {name for name in names if name == "__pycache__" or name.endswith("_cache")}

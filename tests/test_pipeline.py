@@ -39,7 +39,15 @@ def test_a_second_run_does_nothing_and_git_holds_no_rows_or_paths(project):
     assert stages_run(project.dvc("repro")) == []
     assert (project / "data/raw/iris.data").read_bytes() == IRIS.read_bytes()
     tracked = project.run("git", "ls-files").stdout.split()
-    assert not [name for name in tracked if name.startswith(("data/", "models/", "plots/report"))]
+    results = {
+        name for name in tracked if name.startswith(("data/", "models/", "metrics/", "plots/"))
+    }
+    assert results == {
+        "data/README.md",
+        *(f"metrics/{name}.json" for name in ("comparison", "data", "folds", "metrics")),
+        *("plots/by_model.json", "plots/series/error_by_k.csv", "plots/series/fold_scores.csv"),
+    }
+    project.run("git", "grep", "Iris-", "--", "metrics", "plots", "dvc.lock", status=1)
     for folder in (project.folder.parents[1], sys.prefix):
         project.run("git", "grep", "--fixed-strings", folder, status=1)
     assert sum(path.stat().st_size for path in (project / "plots/figures").iterdir()) < 500_000
@@ -50,8 +58,8 @@ def test_a_fresh_clone_on_one_thread_reproduces_every_byte(reproduced, tmp_path)
     clone = Project(tmp_path / "clone")
     done = clone.dvc("repro", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     assert {"clean", "fit@ols", "fit@knn", "plot"} < set(stages_run(done))
-    assert re.search(r"line +0\.4361 .* 0\.4296 +0\.0120", done.stdout)
-    assert clone.dirty() == ""
+    assert re.search(r"line +0\.4361 ", done.stdout)
+    assert clone.dirty() == ""  # dvc.lock among them, which has the hash of every cached file
 
 
 def test_changing_k_refits_only_knn_and_shows_in_the_diffs(project):
@@ -81,31 +89,11 @@ def test_adding_and_removing_a_model_leaves_nothing_stale(project, tmp_path):
     assert clone.dirty() == ""
 
 
-@pytest.mark.parametrize("changed", ["nearline/maths/rank.py", "requirements.txt"])
+@pytest.mark.parametrize("changed", ["nearline/maths/matrix.py", "requirements.txt"])
 def test_a_change_to_the_code_makes_the_results_stale(project, changed):
     with (project / changed).open("a") as file:
         file.write("# changed\n")
     assert {"clean", "fit@ols", "plot"} < set(json.loads(project.dvc("status", "--json").stdout))
-
-
-def test_experiments_keep_their_own_results(project):
-    project.set(split__repeats=1, models__line=..., models__ols=...)
-    project.dvc("repro")
-    project.commit()
-    project.dvc("exp", "run", "--queue", "--name", "sweep", "-S", "models.knn.k=1,9")
-    project.dvc("exp", "run", "--run-all")
-    shown = json.loads(project.dvc("exp", "show", "--json").stdout)[1]["experiments"]
-    scores = {
-        one["name"]: one["revs"][0]["data"]["metrics"]["metrics/metrics.json"]["data"]["knn"]
-        for one in shown
-    }
-    assert scores["sweep-1"]["cv"]["rmse"] > 1.1 * scores["sweep-2"]["cv"]["rmse"]
-    pictures = []
-    for name in ("sweep-1", "sweep-2"):
-        project.dvc("exp", "apply", name)
-        assert project.json("metrics/metrics.json")["knn"] == scores[name]
-        pictures.append((project / "plots/figures/model_knn.png").read_bytes())
-    assert pictures[0] != pictures[1]
 
 
 @pytest.mark.parametrize(

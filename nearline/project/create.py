@@ -15,8 +15,9 @@ from nearline.project.wheel import pack_running_nearline
 from nearline.system.files import write_bytes
 from nearline.system.git import dvc, git
 
-# Stages would replace most of these, and a folder `nearline` would be imported as the package.
-_RESERVED = ("dvc.yaml", "dvc.lock", "metrics", "models", "plots", "data/clean", "nearline")
+# Stages would replace these outputs, and a folder `nearline` would be imported as the package.
+_OUTPUTS = ("data/clean", "models", "metrics", "plots/figures", "plots/series", "plots/report.html")
+_RESERVED = ("dvc.yaml", "dvc.lock", *_OUTPUTS, "nearline")
 # A repository often has its own of these, and a project runs as well with those.
 _ANY_WILL_DO = ("README.md", "data/README.md", ".dvc/config")
 _MADE_BY_TOOLS = (".git", ".dvc/cache", ".dvc/tmp")
@@ -51,6 +52,11 @@ def create_project(folder: Path, params: str, table: Table | None = None) -> lis
     notes = [f"Left your {listing(kept)} in place of the project's own."] if kept else []
     if extended:
         notes.append(f"Added the project's rules to your {listing(extended)}.")
+    if hidden := git("check-ignore", "--", *files, cwd=folder):
+        notes.append(
+            f"Your repository ignores {listing(hidden.splitlines())}, which a clone needs. "
+            "Commit them with `git add --force`."
+        )
     return notes + workflow_notes(subfolder)
 
 

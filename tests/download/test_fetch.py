@@ -10,8 +10,8 @@ import pytest
 
 from nearline import NearlineError
 from nearline.download.fetch import fetch
-from nearline.settings.params import DownloadSettings
-from tests.support import IRIS, Project
+from nearline.settings.params import DownloadSettings, Params
+from tests.support import IRIS, Project, command
 
 BODY = b"x,y\n" + b"".join(b"%d,%d\n" % (i, i**2 % 11) for i in range(30))
 PACKED = gzip.compress(BODY)
@@ -141,11 +141,13 @@ def test_offline_makes_no_request(server, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("query", ["", "?token=secret"])
-def test_init_from_a_url_pins_it_unless_it_may_hold_a_secret(server, source, tmp_path, query):
+def test_init_from_a_url_pins_it_unless_it_may_hold_a_secret(server, tmp_path, query):
     url = f"{server.url}/table.csv{query}"
-    Project(source).nearline("init", tmp_path / "new", "--data", url, "--target", "y")
+    command("init", tmp_path / "new", "--data", url, "--target", "y")
     project = Project(tmp_path / "new")
-    project.dvc("repro", "clean", NEARLINE_OFFLINE="1")
-    assert project.json("metrics/data.json")["sha256"] == SUM
-    assert (SUM in (project / "params.yaml").read_text()) == (not query)
+    assert (project / "data/raw/table.csv").read_bytes() == BODY
+    downloads = Params((project / "params.yaml").read_bytes()).downloads
+    pinned = {"table": DownloadSettings(url, "data/raw/table.csv", SUM)}
+    assert downloads == ({} if query else pinned)
+    assert (project / "data/raw/table.csv.dvc").exists() == bool(query)
     project.run("git", "grep", "token=secret", status=1)
