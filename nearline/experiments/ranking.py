@@ -62,6 +62,10 @@ def rank(base: Scores, runs: dict[str, Scores], metric: str) -> Ranking:
     return Ranking(standings, tries, keep, [one.name for one in standings if is_as_good(one)])
 
 
+def best_model(scores: Scores, models: list[str], metric: str) -> str:
+    return max(models, key=lambda model: METRICS[metric].sign * scores.cv[model][metric])
+
+
 def _changed_models(base: Scores, run: Scores, metric: str) -> list[str]:
     return [
         model
@@ -71,16 +75,11 @@ def _changed_models(base: Scores, run: Scores, metric: str) -> list[str]:
 
 
 def _standing(name: str, base: Scores, run: Scores, metric: str, alpha: float) -> Standing:
-    sign = METRICS[metric].sign
-
-    def best(scores: Scores, models: list[str]) -> str:
-        return max(models, key=lambda model: sign * scores.cv[model][metric])
-
     # A sweep of one model must show, even where another model is ahead throughout.
     changed = _changed_models(base, run, metric)
-    model = best(run, changed or run.models)
+    model = best_model(run, changed or run.models, metric)
     same_models = set(run.models) == set(base.models)
-    base_model = best(base, changed if changed and same_models else base.models)
+    base_model = best_model(base, changed if changed and same_models else base.models, metric)
 
     own, bases = run.folds.scores[model], base.folds.scores[base_model]
     score, base_score = run.cv[model][metric], base.cv[base_model][metric]
@@ -90,5 +89,5 @@ def _standing(name: str, base: Scores, run: Scores, metric: str, alpha: float) -
     if own[metric] == bases[metric]:
         standing.result = "same"
     elif difference.p < alpha and agrees_with_scores:
-        standing.result = "better" if sign * difference.value > 0 else "worse"
+        standing.result = "better" if METRICS[metric].sign * difference.value > 0 else "worse"
     return standing

@@ -6,8 +6,7 @@ from typing import Any
 
 from nearline.errors import counted, listing
 from nearline.experiments.differences import changed_code, changed_settings, shown
-from nearline.experiments.ranking import Standing
-from nearline.experiments.revisions import Revision
+from nearline.experiments.ranking import Standing, best_model
 from nearline.experiments.sweep import Sweep
 from nearline.system.files import json_text
 from nearline.validation.metrics import METRICS
@@ -127,6 +126,9 @@ def _verdict(sweep: Sweep) -> list[str]:
     if ranking.as_good:
         others = listing(ranking.as_good, _NAMES_IN_A_SENTENCE)
         sentences.append(f"It cannot be told apart from {others}, so there is no single winner.")
+    scores = sweep.runs[keep.name].scores
+    if (leader := best_model(scores, scores.models, sweep.metric)) != keep.model:
+        sentences.append(f"In that run, {leader} still scores best.")
     if sweep.revisions[keep.name].kind == "workspace":
         return [*sentences, "Keep the workspace, and commit it."]
     return [*sentences, f"Keep {keep.name}:"]
@@ -135,7 +137,7 @@ def _verdict(sweep: Sweep) -> list[str]:
 def _command(sweep: Sweep) -> str | None:
     if sweep.ranking.keep is None:
         return None
-    keep: Revision = sweep.revisions[sweep.ranking.keep.name]
+    keep = sweep.revisions[sweep.ranking.keep.name]
     if keep.kind == "workspace":
         return None
     verb = "dvc exp apply" if keep.kind == "experiment" else "git merge"

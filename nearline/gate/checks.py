@@ -70,6 +70,8 @@ def _interval(step: Step, model: str, metric: str) -> tuple[float, float] | None
     if step.is_paired:
         difference = paired.difference(new, old, metric, step.after.folds)
         return difference.low, difference.high
+    if step.part == "folds":  # the same rows: neither paired nor independent
+        return None
     # Two separate estimates: their margins add in squares (Zou and Donner, 2008).
     before, after = (_score(side, model, metric) for side in (step.before, step.after))
     change = after.value - before.value

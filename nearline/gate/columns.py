@@ -1,7 +1,8 @@
 """What a new table did to the columns that the base used."""
 
 from collections.abc import Iterator
-from math import log
+from contextlib import suppress
+from math import log, sqrt
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,12 @@ from nearline.experiments.runs import Run
 from nearline.gate.judgement import ALL_MODELS, Check
 from nearline.gate.sources import Recipe
 from nearline.gate.units import Moments, is_in_another_unit
-from nearline.results.records import ColumnProfile, DataSummary
+from nearline.results.records import ColumnProfile, DataSummary, FoldScores
 from nearline.tables.load import load_table
 from nearline.words.formats import number
 
 _NOTABLE_SHARE = 0.05  # of blanks, gained or lost
+_TARGET_FACTOR = 2.0  # for the spread of a rare event to double, its rate must rise fourfold
 
 
 class Columns:
@@ -38,11 +40,21 @@ class Columns:
                 continue
             values = table[name].to_numpy()
             if is_in_another_unit(old, values[np.isfinite(values)]):
-                reason = f"{name} has values on another scale, such as another unit"
-                kind = "column"
-                if name == self._before.target:
-                    kind, reason = "target", f"target changed: {reason}"
-                yield Check(ALL_MODELS, kind, _text(old), _text(new), "fail", reason, part="data")
+                yield self._other_unit(name, _text(old), _text(new))
+
+    def check_target_of_few_values(self, old: FoldScores, new: FoldScores) -> Iterator[Check]:
+        """It has no profile, but it has no heavy tail either, and the folds keep its variance."""
+        if self._before.task != "regression" or self._before.target in self._moments:
+            return
+        before, after = sqrt(old.target_variance), sqrt(new.target_variance)
+        if max(before, after) > _TARGET_FACTOR * min(before, after):
+            yield self._other_unit(self._before.target, f"± {number(before)}", f"± {number(after)}")
+
+    def _other_unit(self, name: str, old: str, new: str) -> Check:
+        kind, reason = "column", f"{name} has values on another scale, such as another unit"
+        if name == self._before.target:
+            kind, reason = "target", f"target changed: {reason}"
+        return Check(ALL_MODELS, kind, old, new, "fail", reason, part="data")
 
     def describe(self) -> Iterator[str]:
         for name in self._names:
@@ -65,10 +77,11 @@ class Columns:
 def read_new_table(old: Run, new: Run) -> pd.DataFrame:
     """By the base's settings if possible, so that a setting's effect is not put down to data."""
     recipe = Recipe.of(old).on_table_of(new, old)
-    try:
-        return load_table(recipe.data, recipe.split).table
-    except NearlineError:
-        return load_table(new.params.data, new.params.split).table
+    with suppress(NearlineError):
+        loaded = load_table(recipe.data, recipe.split)
+        if loaded.problems.keys().isdisjoint([old.scores.data.target, *old.scores.data.features]):
+            return loaded.table
+    return load_table(new.params.data, new.params.split).table
 
 
 def _moments(summary: DataSummary, name: str) -> Moments | None:
@@ -89,7 +102,8 @@ def _distance(old: Moments, new: Moments) -> float:
 def _changes(name: str, old: ColumnProfile, new: ColumnProfile) -> Iterator[str]:
     if old.kind != new.kind:
         yield f"The column {name} was a {old.kind}, and is now a {new.kind}."
-    elif old.levels is not None and new.levels is not None and old.levels != new.levels:
-        yield f"The column {name} had {old.levels:,} levels, and now has {new.levels:,}."
+    elif old.levels is not None and old.levels != new.levels:
+        now = "more" if new.levels is None else f"{new.levels:,}"
+        yield f"The column {name} had {old.levels:,} levels, and now has {now}."
     if abs(new.blank - old.blank) >= _NOTABLE_SHARE:
         yield f"The column {name} was {old.blank:.0%} blank, and is now {new.blank:.0%} blank."

@@ -42,7 +42,10 @@ def _judge_columns(judgement: Judgement, trail: Trail, old: Run, new: Run) -> No
     # 0.1.0 kept no profiles, but its table has just been read again by the new code.
     before = next((step.before for step in trail.steps if step.part == "data"), old.scores)
     columns = Columns(before.data, new.scores.data)
-    other_units = list(columns.check_units(read_new_table(old, new)))
+    other_units = [
+        *columns.check_units(read_new_table(old, new)),
+        *columns.check_target_of_few_values(before.folds, new.scores.folds),
+    ]
     judgement.notes += columns.describe()
     if not other_units and any(check.part == "data" for check in judgement.failures):
         judgement.notes += columns.likeliest_cause()

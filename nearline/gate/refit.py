@@ -72,7 +72,7 @@ class Refitter:
     def _onto_new_folds(
         self, dataset: Dataset, summary: DataSummary
     ) -> tuple[Dataset, DataSummary]:
-        """The same rows can get other folds, as when a column is read as a category."""
+        """The same rows can get other folds, as when a code in a feature becomes a blank."""
         wanted = self._new.scores.data
         if summary.split.fingerprint == wanted.split.fingerprint:
             return dataset, summary

@@ -56,7 +56,7 @@ def _row(check: Check) -> list[str]:
     def change(size: float | None) -> str:
         if size is None:
             return ""
-        return f"{size:+.1%}" if METRICS[check.metric].relative else f"{size:+.4f}"
+        return f"{size:+z.1%}" if METRICS[check.metric].relative else f"{size:+z.4f}"
 
     return [
         check.part,

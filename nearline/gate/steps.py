@@ -80,8 +80,8 @@ def _steps(old: Run, new: Run, old_table: Path | None, refitter: "Refitter") -> 
     # Otherwise a change could be judged on rows that the base keeps aside.
     as_judged = change.with_split(test=base.split.test)
     last = new.scores if as_judged == change else refitter.score(as_judged)
-    same_rows = reached.data.rows_fingerprint == last.data.rows_fingerprint
-    if not reached.pairs_with(last) and (same_rows or base.split != as_judged.split):
+    as_many_rows = reached.data.rows_used == last.data.rows_used
+    if not reached.pairs_with(last) and (as_many_rows or base.split != as_judged.split):
         moved = base.on_folds_of(as_judged).keeping_split_columns(reached.data, last.data)
         step_to("folds", refitter.score(moved, on_new_folds=True))
     step_to("change", last)

@@ -8,7 +8,7 @@ import pytest
 from nearline import __version__
 from nearline.errors import NearlineError
 from nearline.gate import refit
-from tests.lab import TABLE, appended, make_table
+from tests.lab import PARAMS, TABLE, appended, make_table
 from tests.support import IRIS, ROOT, command
 
 WORSE_K = [("change", "knn", "rmse"), ("change", "knn", "r2")]
@@ -92,8 +92,15 @@ def test_new_rows_in_another_unit_fail_until_accepted(lab, factor):
     assert lab.gate().result == "pass"
 
 
-def test_a_target_in_thousands_fails_although_rmse_falls(lab):
-    lab.write_table(make_table().assign(y=lambda table: table["y"] / 1000))
+@pytest.mark.parametrize("few_values", [False, True])
+def test_a_target_in_thousands_fails_although_rmse_falls(lab, few_values):
+    table = make_table()
+    if few_values:
+        table["y"] = table["y"].round(-1)
+        lab.write_table(table)
+        lab.repro()
+        lab.commit()
+    lab.write_table(table.assign(y=table["y"] / 1000))
     lab.repro()
     report = lab.gate()
     assert report.check("data", "ols")["change"] < -0.99
@@ -149,6 +156,23 @@ def test_a_setting_that_drops_hard_rows_counts_as_the_change(lab):
     lab.repro()
     report = lab.gate()
     assert report.check("change", "ols")["change"] < -0.1 < report.check("data", "ols")["change"]
+
+
+def test_a_setting_that_moves_rows_between_folds_is_judged_on_the_new_ones(lab):
+    code = make_table()["weight"][0].item()
+    lab.repro(data__missing_values={"weight": [code]}, clean__missing="median")
+    report = lab.gate()
+    assert (report.result, report.parts) == ("pass", ["folds", "change"])
+    assert report.like_for_like
+
+
+def test_a_missing_value_code_may_be_declared_with_the_rows_that_bring_it(lab):
+    rows = make_table(40, seed=1)
+    rows.loc[:9, "weight"] = -999
+    lab.write_table(appended(rows))
+    lab.repro(data__missing_values=[-999])
+    report = lab.gate()
+    assert (report.result, report.parts) == ("pass", ["data", "change"])
 
 
 @pytest.mark.parametrize(("key", "column"), [("group", "store"), ("time", "day")])
@@ -243,6 +267,18 @@ def test_worse_code_cannot_hide_behind_a_new_table(lab):
     lab.repro()
     with pytest.raises(NearlineError, match="two commits"):
         lab.gate()
+
+
+def test_the_base_s_table_is_downloaded_again_if_no_cache_has_it(lab):
+    shutil.copy(ROOT / "tests/format_1/run/params.yaml", lab.folder)
+    lab.repro(models=PARAMS["models"], split__repeats=1)
+    lab.commit()
+    shutil.rmtree(lab / ".dvc/cache")
+    (lab / "data/raw/iris.data").unlink()
+    lab.write(TABLE, "".join(IRIS.read_text().splitlines(keepends=True)[1:]))
+    lab.derive("pass")
+    lab.repro(downloads={}, data__path=TABLE)
+    assert lab.gate().check("code", "ols")["change"] == 0
 
 
 def test_a_worse_stage_script_cannot_hide_behind_a_new_seed(lab):
