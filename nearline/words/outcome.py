@@ -1,6 +1,6 @@
 """The four answers that start the report and end a run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -132,8 +132,8 @@ def _doubts(findings: list[Finding], comparison: Comparison) -> Answer:
         shown = void[:_MOST_VOID]
     elif cautions:
         headline, shown = f"{counted(len(cautions), 'thing')} to check", cautions[:_MOST_CAUTIONS]
-    else:
-        headline, shown = "Nothing serious", relevant[:1]
+    else:  # a note's details can be long, and are not worth the room
+        headline, shown = "Nothing serious", [replace(one, detail="") for one in relevant[:1]]
     paragraphs = [finding_text(finding) for finding in shown] or [comparison.assumption]
     if rest := len(findings) - len(shown):
         paragraphs[-1] += f" The report lists {counted(rest, 'other finding')}."

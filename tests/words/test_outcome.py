@@ -38,7 +38,7 @@ def test_the_ending_fits_a_terminal_and_keeps_the_test_score(rare):
 def test_doubts_are_the_worst_that_bear_on_the_recommended_model(rare):
     other = Finding("k", "caution", "Other.", model="knn")
     own = Finding("k", "caution", "Own.", "See line 4.", model="logistic")
-    note = Finding("k", "note", "Slight.")
+    note = Finding("k", "note", "Slight.", "At length.")
 
     def doubts(*findings):
         return answers(rare.run, findings)["doubts"].paragraphs
