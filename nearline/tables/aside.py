@@ -28,6 +28,8 @@ def set_aside_headings(cells: Cells) -> None:
     """Repeats of the header, comments, and labels or units under the header."""
     header = ["" if name.startswith(UNNAMED) else name for name in cells.table.columns]
     cells.drop(_lines_holding(cells.table, header), HEADER)
+    if cells.table.empty:
+        raise NearlineError(f"{cells.path}: the file has a header but no rows. Save it again.")
     cells.drop(_comments(cells.table), COMMENT)
     for _ in range(_MAX_LABEL_ROWS):
         if not _starts_with_labels(cells):

@@ -45,9 +45,9 @@ def _is_prefix(unit: Unit, spellings: Spellings) -> bool:
     return unit.is_money and unit.text.isupper() and not matches(spellings.texts, "[.,]").any()
 
 
-def are_clock_times(spellings: Spellings) -> bool:
+def are_clock_times(spellings: Spellings, durations: Array) -> bool:
     """Times of day that repeat enough to be levels, such as whole hours."""
-    texts, rows = spellings.texts.filter(spellings.filled), int(spellings.rows.sum())
+    texts, rows = spellings.texts.filter(durations), int(spellings.rows.sum())
     if matches(texts, _NO_TIME_OF_DAY).any():
         return False
     if len(texts) <= FEW:

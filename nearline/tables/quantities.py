@@ -50,7 +50,7 @@ def judge_quantities(
         return Quantities(None, None, None)
     texts, filled = number_texts(spellings)
     if spellings.most_are(durations := matches(texts, DURATIONS)):
-        if not is_numeric and are_clock_times(spellings):
+        if not is_numeric and are_clock_times(spellings, durations):
             return Labels("since a few clock times repeat")
         return Quantities(DURATION, None, _stray(filled & ~durations, "a duration"))
 

@@ -17,6 +17,7 @@ DATE = "dates; use weekday() or month() in a model's terms"
 EMPTY = "empty"
 ROW_NUMBERS = "row numbers"
 _ONE_VALUE = "empty but for one row"
+_TELLING_REPEATS = 5  # if chance gives this many on average, it gives none under 1% of the time
 _INDEX_NAMES = (f"{UNNAMED} 1", "unnamed: 0", "__index_level_0__", "...1", "rownames")
 _COUNTER_NAME = (
     r"(row|s|sr|sl|serial|obs|record|case)?(id|no|nr|num|number|names?)|row|obs|index|idx|instant"
@@ -136,12 +137,17 @@ def _holds_row_numbers(name: str, values: Array) -> bool:
     if (np.floor(present) != present).any():
         return False
     rows, steps = len(present), np.diff(present)
-    is_distinct = len(np.unique(present)) >= 0.95 * rows
+    distinct = len(np.unique(present))
+    is_distinct = distinct >= 0.95 * rows
     rises = np.mean(steps > 0) >= 0.9
     if is_index and present.min() < rows:
         # The index of pandas restarts where tables were joined, and is shuffled in a sample.
         return bool(is_distinct or np.mean(steps == 1) >= 0.5)
     if is_index or is_counter:
         # Filtered rows leave gaps in the count; sorted or shuffled ones still cover most of it.
-        return bool(is_distinct and (rises or np.ptp(present) < 1.5 * rows))
+        if is_distinct and (rises or np.ptp(present) < 1.5 * rows):
+            return True
+        # A sample of a count is sparser, but a quantity that dense would repeat by chance.
+        chance_repeats = rows**2 / (2 * np.ptp(present) + 2)
+        return bool(distinct == rows and chance_repeats >= _TELLING_REPEATS)
     return bool(is_distinct and np.ptp(present) < 1.1 * rows)  # customerid, unlike paid

@@ -46,6 +46,7 @@ def test_a_listed_column_is_used_or_refused_by_name(load):
         ("customerid", range(N), True),
         ("order_id", sorted(SCATTERED), True),
         ("No.", np.random.default_rng(0).permutation(N), True),
+        ("ID", np.random.default_rng(0).permutation(3 * N)[:N], True),
         ("No.", SCATTERED, False),
         ("Index", SCATTERED, False),
         ("$", sorted(SCATTERED), False),

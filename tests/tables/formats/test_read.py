@@ -15,6 +15,7 @@ from tests.tables.sample import CLEAN, text, zipped
     [
         (b"", "the file is empty"),
         (b"x,y\n", "a header but no rows"),
+        (b"x,y\nx,y\n", "a header but no rows"),
         (b"x,x,y\n1,2,3\n2,1,4\n", "two columns are named 'x'"),
         (gzip.compress(CLEAN.encode())[:-20], "gzip file is damaged"),
         (lzma.compress(CLEAN.encode())[:-20], "xz file is damaged"),
