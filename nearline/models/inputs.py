@@ -122,8 +122,9 @@ def to_sample(
 def with_copies_grouped(sample: Sample) -> Sample:
     if sample.groups is not None:
         return sample
-    rows = sample.table.set_axis([f"x{at}" for at in range(sample.table.shape[1])], axis=1)
-    return replace(sample, groups=judge_copies(rows.assign(y=sample.target.astype(np.float64))))
+    target = pd.Series(sample.target, sample.table.index, np.float64)
+    rows = pd.concat([sample.table, target], axis=1, ignore_index=True).rename(columns=str)
+    return replace(sample, groups=judge_copies(rows))
 
 
 def _target(vector: Array, y: Any, task: str) -> tuple[Array, Array | None]:

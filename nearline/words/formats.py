@@ -17,7 +17,10 @@ def p_value(value: float | None) -> str:
 
 
 def wrapped(sentences: Iterable[str]) -> str:
-    return "\n".join(textwrap.fill(one, 100, subsequent_indent="  ") for one in sentences)
+    wrapper = textwrap.TextWrapper(
+        100, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False
+    )
+    return "\n".join(map(wrapper.fill, sentences))
 
 
 def text_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> str:
