@@ -4,6 +4,7 @@ An honest feature leaves noise, however strong it is. One that was computed from
 leaves none: it keeps the target's order, or cuts it at sharp edges.
 """
 
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
@@ -21,7 +22,8 @@ _LEAK_LEFT, _SUSPECT_LEFT = 0.005, 0.02
 _CONFUSION_LEFT = 0.02
 # Chance must have had room for this many exceptions before their absence means anything.
 _EXPECTED_EXCEPTIONS = 15
-_EXPECTED_OVERLAPS = 8
+_EXPECTED_OVERLAPS = 6
+_OVERLAPS_LEFT = 0.1  # of those expected, as where a few rows of a leak are wrong
 _NORMAL = NormalDist()
 _NORMAL_IQR = 2 * _NORMAL.inv_cdf(0.75)
 
@@ -29,33 +31,50 @@ _NORMAL_IQR = 2 * _NORMAL.inv_cdf(0.75)
 def find_leaks(features: pd.DataFrame, target: pd.Series) -> list[Finding]:
     """The work grows with the rows, so give it a sample of a large table."""
     actual = as_numbers(target)
-    distinct, classes = np.unique(actual, return_inverse=True)
+    outcomes = _codes(actual)
     has_classes = target.dtype == "category"
-    ranks = _ranks(classes)
     findings = []
     for name, column in features.items():
-        values, is_category = as_numbers(column), column.dtype == "category"
-        levels = np.unique(values, return_inverse=True)[1]  # the blanks are the last level
-        is_coded = is_category or levels.max() < _FEW_VALUES
-        present = ~np.isnan(values) | is_coded
-        if present.sum() < _FEWEST_ROWS:
-            continue
-        left, is_leak = 1.0, False
-        if has_classes or len(distinct) <= _FEW_VALUES:
-            is_leak = _fixes_classes(levels, classes, is_coded, is_category) or _fixes_classes(
-                np.isnan(values).astype(int), classes, is_coded=True, is_category=True
-            )
-        if not has_classes:
-            if is_coded:
-                left = _left_within_levels(levels, ranks)
-            if not is_category:
-                left = min(left, _left_by_order(levels[present], classes[present]))
-            is_leak = (
-                is_leak or left < _LEAK_LEFT or _cuts_sharply(levels[present], actual[present])
-            )
+        feature = _Feature.of(column)
+        is_leak, left = False, 1.0
+        if has_classes or outcomes.max() < _FEW_VALUES:
+            is_leak = any(_fixes_classes(one, outcomes) for one in (feature, feature.blanks()))
+        if not has_classes and not is_leak:
+            left = _left_of_ranks(feature, outcomes)
+            known = feature.known
+            is_leak = left < _LEAK_LEFT or _cuts_sharply(feature.levels[known], actual[known])
         if is_leak or left < _SUSPECT_LEFT:
             findings.append(_finding(name, target.name, is_leak))
     return findings
+
+
+@dataclass
+class _Feature:
+    levels: Array  # codes in the order of the values, and the blanks' last
+    is_blank: Array
+    is_ordered: bool
+    is_coded: bool  # whether each value may stand for a thing of its own
+
+    @classmethod
+    def of(cls, column: pd.Series) -> "_Feature":
+        values, is_ordered = as_numbers(column), column.dtype != "category"
+        levels = _codes(values)
+        return cls(
+            levels, np.isnan(values), is_ordered, not is_ordered or levels.max() < _FEW_VALUES
+        )
+
+    @property
+    def known(self) -> Array:
+        """Among codes, a blank is one more."""
+        return np.asarray(~self.is_blank | self.is_coded)
+
+    def blanks(self) -> "_Feature":
+        """Whether a cell is filled can give a class away, as a date of cancellation does."""
+        return _Feature(self.is_blank.astype(int), self.is_blank, is_ordered=False, is_coded=True)
+
+
+def _codes(values: Array) -> Array:
+    return np.unique(values, return_inverse=True)[1]
 
 
 def _finding(name: str, target: str, is_leak: bool) -> Finding:
@@ -68,6 +87,16 @@ def _finding(name: str, target: str, is_leak: bool) -> Finding:
         return Finding("leak", "void", text, column=name)
     text = f"{name} alone nearly fixes {target}, so the scores rest on it. {remedy}"
     return Finding("near_leak", "caution", text, column=name)
+
+
+def _left_of_ranks(feature: _Feature, outcomes: Array) -> float:
+    """The share of the variance of the target's ranks that this feature alone leaves."""
+    left, filled = 1.0, ~feature.is_blank
+    if feature.is_coded:
+        left = _left_within_levels(feature.levels, _ranks(outcomes))
+    if feature.is_ordered and filled.sum() >= _FEWEST_ROWS:
+        left = min(left, _left_by_order(feature.levels[filled], outcomes[filled]))
+    return left
 
 
 def _ranks(codes: Array) -> Array:
@@ -108,24 +137,23 @@ def _cuts_sharply(levels: Array, target: Array) -> bool:
     bands = np.argsort(order)[levels]
     # Among equal targets the higher band goes first, so that a shared value counts as an overlap.
     across = np.count_nonzero(bands[np.lexsort((-bands, target))] != np.sort(bands))
-    if 10 * across > len(levels):
+    if across > _OVERLAPS_LEFT * len(levels):
         return False
 
     spread, sizes = ((high - low) / _NORMAL_IQR)[order], sizes[order]
-    steps = zip(
-        np.diff(middle[order]), spread[1:] + spread[:-1], sizes[1:], sizes[:-1], strict=True
-    )
+    steps, noises = np.diff(middle[order]), spread[1:] + spread[:-1]
+    rows_at_edges = 2 * np.minimum(sizes[1:], sizes[:-1])
     expected = sum(
-        2 * min(above, below) * _NORMAL.cdf(-step / noise)
-        for step, noise, above, below in steps
+        rows * _NORMAL.cdf(-step / noise)
+        for rows, step, noise in zip(rows_at_edges, steps, noises, strict=True)
         if noise
     )
-    return bool(expected > _EXPECTED_OVERLAPS + 10 * across)
+    return bool(expected > _EXPECTED_OVERLAPS + across / _OVERLAPS_LEFT)
 
 
-def _fixes_classes(levels: Array, classes: Array, is_coded: bool, is_category: bool) -> bool:
+def _fixes_classes(feature: _Feature, classes: Array) -> bool:
     """Whether rows with the same value, or the next, are all but always of the same class."""
-    n_classes = classes.max() + 1
+    levels, n_classes = feature.levels, classes.max() + 1
     counts = np.bincount(levels * n_classes + classes, minlength=(levels.max() + 1) * n_classes)
     counts = counts.reshape(-1, n_classes)
     sizes = counts.sum(axis=1)
@@ -137,9 +165,9 @@ def _fixes_classes(levels: Array, classes: Array, is_coded: bool, is_category: b
 
     # How often the class changes from one row to the next, with equal values in a random order.
     within = np.sum(sizes - np.sum(counts**2, axis=1) / np.maximum(sizes, 1))
-    if is_coded and are_few(within, len(levels) - len(sizes)):
+    if feature.is_coded and are_few(within, len(levels) - len(sizes)):
         return True
-    if is_category:
+    if not feature.is_ordered:
         return False
     shares = counts / sizes[:, None]
     between = np.sum(1 - np.sum(shares[1:] * shares[:-1], axis=1)) - (n_classes - 1)

@@ -22,7 +22,7 @@ def model_findings(result: ModelResult, rows: pd.DataFrame) -> list[Finding]:
     """`rows` is the model's table by line, with out-of-fold predictions and any diagnostics."""
     findings = [*_not_saved(result), *_largest_k(result)]
     if rows["actual"].dtype != "category":
-        findings += _exact_fit(result) or _few_rows(rows)
+        findings += _perfect_fit(result) or _few_rows(rows)
     if "residual" in rows:
         findings += _uneven_spread(rows, result.transformed)
     if "cooks_distance" in rows:
@@ -56,14 +56,14 @@ def _largest_k(result: ModelResult) -> list[Finding]:
     return [Finding("largest_k", "note", text)]
 
 
-def _exact_fit(result: ModelResult) -> list[Finding]:
+def _perfect_fit(result: ModelResult) -> list[Finding]:
     if result.validation.cv["r2"] < _EXACT_R2:
         return []
     text = (
         "The predictions are all but exact, as when the target is computed from the features. "
         "Check that each feature is known at the time of prediction."
     )
-    return [Finding("exact_fit", "caution", text)]
+    return [Finding("perfect_fit", "caution", text)]
 
 
 def _few_rows(rows: pd.DataFrame) -> list[Finding]:

@@ -90,8 +90,9 @@ class TermParser:
         if kind is None and column == sample.target_name:
             raise NearlineError(f"{key} names the target {column!r}. Remove it there.")
         if needs_dates and kind != "date" and column not in sample.excluded:
+            why = f" that can be used ({sample.left_out[column]})" if kind is None else ""
             raise NearlineError(
-                f"{key}: {variable} needs dates, and {column!r} holds none. "
+                f"{key}: {variable} needs dates, and {column!r} holds none{why}. "
                 "Write them like 2024-01-31."
             )
         if kind is None:

@@ -15,7 +15,8 @@ from nearline.models.kinds import configure
 from nearline.project.first_params import FirstSettings
 from nearline.results.records import DataSummary
 from nearline.settings.params import CleanSettings, DataSettings, SplitSettings
-from nearline.validation.assess import assess, sample_of
+from nearline.validation.assess import assess
+from nearline.validation.scores import sample_of
 from nearline.words.cleaning import cleaning_account
 
 _KINDS = {"regression": ("ols", "knn", "hybrid"), "classification": ("logistic", "knn", "hybrid")}

@@ -20,8 +20,6 @@ RECOMPUTE = "Run `dvc repro --force` and commit the results."
 Metrics: TypeAlias = dict[str, dict[str, dict[str, float]]]  # model; cv, train or test; metric
 ByFold: TypeAlias = dict[str, list[float | None]]  # each metric in each fold; None if undefined
 Outcome: TypeAlias = Literal["winner", "too_close", "no_better_than_baseline"]
-HIGHER_IS_BETTER = {"rmse": False, "mae": False, "r2": True, "accuracy": True}
-METRIC_LABELS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²", "accuracy": "accuracy"}
 
 
 @dataclass
@@ -86,6 +84,7 @@ class FoldScores:
     scores: dict[str, ByFold]  # by model
     groups: int | None = None
     forward: bool = False  # whether the folds follow time
+    has_classes: bool = False
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self) -> None:

@@ -9,12 +9,15 @@ from nearline.settings.params import SplitSettings
 from nearline.splits.folds import Folds, forward_folds, grouped_folds, keyed_folds, shuffled_folds
 from nearline.splits.ties import Ties
 
-_MOST_REPEATS = 10
-_ROWS_TO_SCORE = 100_000
+# Repeats sharpen a comparison by the same factor on any table, and a large one has less need of
+# that. The second repeat gains most. benchmarks/simulations/verdicts.py measures the cost.
+_ROWS_TO_SCORE, _MOST_REPEATS, _ROWS_FOR_ONE_REPEAT = 6_000, 10, 20_000
 
 
 def auto_repeats(n_rows: int) -> int:
-    return int(np.clip(_ROWS_TO_SCORE // n_rows, 1, _MOST_REPEATS))
+    if n_rows >= _ROWS_FOR_ONE_REPEAT:
+        return 1
+    return int(np.clip(_ROWS_TO_SCORE // n_rows, 2, _MOST_REPEATS))
 
 
 def kept_aside(ties: Ties, share: float) -> Array:

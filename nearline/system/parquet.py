@@ -22,7 +22,7 @@ def write_parquet(path: Path, table: pd.DataFrame) -> None:
 
 
 def read_parquet(path: Path) -> pd.DataFrame:
-    with pq.ParquetFile(path, memory_map=True) as file:
+    with pq.ParquetFile(path, pre_buffer=False, buffer_size=2**20) as file:
         table = file.read().to_pandas(self_destruct=True)
     pa.default_memory_pool().release_unused()  # or the table would be in memory twice
     return table

@@ -56,6 +56,7 @@ def lay_groundwork(dataset: Dataset) -> Groundwork:
         {},
         None if sample.groups is None else len(np.unique(sample.groups)),
         forward=sample.times is not None,
+        has_classes=sample.classes is not None,
     )
     return Groundwork(result, shape, sample.classes, dataset.findings)
 

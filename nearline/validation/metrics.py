@@ -109,6 +109,7 @@ class Metric:
     power: int = 1  # folds are pooled by the mean of this power of their scores
     ranks: bool = True  # whether data.metric may name it
     on_training_rows: bool = False  # whether it stands under `train` too
+    widening_for_classes: float = 1  # of its standard error
 
     @property
     def sign(self) -> int:
@@ -128,7 +129,9 @@ METRICS = {
         ranks=False,  # it would rank as RMSE does
         on_training_rows=True,
     ),
-    "mae": Metric("MAE", _mae),
+    # Of probabilities, MAE rewards boldness. A lucky sample then counts twice, in the fit and in
+    # the test rows, and the folds see only the second.
+    "mae": Metric("MAE", _mae, widening_for_classes=2),
     "accuracy": Metric(
         "accuracy",
         _accuracy,

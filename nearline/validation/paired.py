@@ -30,7 +30,7 @@ class Estimate(NamedTuple):
 def score(scores: ByFold, metric: str, folds: FoldScores, alpha: float = ALPHA) -> Estimate:
     """One model's score, pooled over the folds."""
     power, bounds = METRICS[metric].power, METRICS[metric].bounds
-    *powers, p = _mean(np.array(scores[metric], float) ** power, folds, alpha)
+    *powers, p = _mean(np.array(scores[metric], float) ** power, metric, folds, alpha)
     value, low, high = (np.clip(powers, *np.power(bounds, power)) ** (1 / power)).tolist()
     return Estimate(value, low, high, p)
 
@@ -44,11 +44,11 @@ def difference(
         # Errors grow and shrink over time. On one scale, that does not pass for noise in the lead.
         sizes = one + two
         scale = np.divide(np.nanmean(sizes), sizes, out=np.ones(len(sizes)), where=sizes > 0)
-        return _mean((one - two) * scale, folds, alpha)
-    return _mean(one - two, folds, alpha)
+        return _mean((one - two) * scale, metric, folds, alpha)
+    return _mean(one - two, metric, folds, alpha)
 
 
-def _mean(by_fold: Array, folds: FoldScores, alpha: float) -> Estimate:
+def _mean(by_fold: Array, metric: str, folds: FoldScores, alpha: float) -> Estimate:
     """The mean over rows of the folds that have a value, and the test that it is zero."""
     defined = ~np.isnan(by_fold)
     values, sizes = by_fold[defined], np.array(folds.test_rows)[defined]
@@ -58,6 +58,8 @@ def _mean(by_fold: Array, folds: FoldScores, alpha: float) -> Estimate:
     mean = float(np.mean(weights * values))
     spread = hypot(*(weights * (values - mean))) / sqrt(count - 1)  # hypot cannot overflow
     error = spread * sqrt(1 / count + sum(folds.test_rows) / sum(folds.train_rows))
+    if folds.has_classes:
+        error *= METRICS[metric].widening_for_classes
     df = _degrees_of_freedom(count, folds)
     margin = critical_t(df, alpha) * error
     p = float(two_sided_p(df, mean / error)) if error else float(mean == 0)

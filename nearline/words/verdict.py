@@ -1,6 +1,6 @@
 """The verdict in plain words: which model to use, how wrong it typically is, and how sure."""
 
-from nearline.errors import counted, listing
+from nearline.errors import listing
 from nearline.findings.record import Finding
 from nearline.results.records import Comparison, Difference, Metrics, SplitSummary
 from nearline.settings.params import BASELINE
@@ -18,8 +18,7 @@ def verdict_text(comparison: Comparison, metrics: Metrics, target: str) -> str:
         certainty(comparison),
     ]
     if comparison.warnings:
-        warnings = counted(len(comparison.warnings), "warning")
-        sentences.insert(0, f"Mind the {warnings} first, which can void this verdict.")
+        sentences.insert(0, "Read the warnings first: they can void this verdict.")
     return " ".join(sentences)
 
 
@@ -36,7 +35,7 @@ def advice(comparison: Comparison) -> str:
             "baseline, which ignores the features. Add rows or better features."
         )
     if comparison.outcome == "winner":
-        return f"Use {chosen}: {chosen} predicts best."
+        return f"{chosen} predicts best: use it."
     *first, last = [name for name in comparison.tied if name != BASELINE]
     if not first:
         return f"Use {chosen}. Too close to call between {chosen} and the {BASELINE}."

@@ -1,0 +1,3 @@
+from tests.cleaning.support import cleaned
+
+__all__ = ["cleaned"]
