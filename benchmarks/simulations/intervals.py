@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 from nearline import KNN, OLS, Hybrid, Ridge
 
@@ -32,6 +33,13 @@ def grouped(rng, n_rows):
     return X.assign(c=shared[:, 0]), y + shared.sum(axis=1), {"groups": groups}
 
 
+def serial(rng, n_rows):
+    """Each error is 0.7 of the one before it, and fresh noise."""
+    X, y, _ = plain(rng, n_rows)
+    law = 2 * X.a + X.b
+    return X, law + lfilter([1], [1, -0.7], y - law), {"times": np.arange(n_rows)}
+
+
 def incomplete(rng, n_rows):
     X, y, _ = plain(rng, n_rows)
     return X.assign(a=X.a.mask(rng.random(n_rows) < 0.2)), y, {"missing": "regression"}
@@ -53,7 +61,7 @@ def measure(model, law, n_rows, tables, seed=0):
 
 def run(tables):
     models = {"ols": OLS, "ridge": Ridge, "knn": KNN, "hybrid": Hybrid}
-    cases = [(law, 500, None) for law in (plain, skewed, grouped, incomplete)]
+    cases = [(law, 500, None) for law in (plain, skewed, grouped, serial, incomplete)]
     cases += [(skewed, 500, "log"), (widening, 500, "log"), (skewed, 500, "sqrt")]
     cases += [(law, rows, None) for law in (plain, skewed) for rows in (15, 50)]
     print("table, rows, transform | for each model: coverage, worst fifth, total if transformed")
