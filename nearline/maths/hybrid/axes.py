@@ -18,7 +18,7 @@ MAX_OUTPUTS = 3  # directions in which the links of many classes differ most
 # Two features can matter together though neither does alone, so none starts at nothing.
 LEAST_EFFECT = 0.05  # of the largest
 # First guesses of the spread along the axes: wide likeness is the safer start.
-TOTAL_SPREAD, FEATURES_SPREAD = 0.5, 0.7
+TOTAL_SPREAD, EFFECTS_SPREAD, POSITIONS_SPREAD = 0.5, 0.7, 1.0
 
 
 class Axes(NamedTuple):
@@ -40,7 +40,7 @@ def candidate_axes(basis: Basis, sample: Matrix, coefficients: Array) -> Axes:
     for feature, share in zip(chosen, shares, strict=True):
         owned = basis.features == feature
         blocks += [coefficients * owned[:, None], _position(basis.kinds, owned, counts)]
-        sizes += [FEATURES_SPREAD * np.sqrt(share)] * 2
+        sizes += [EFFECTS_SPREAD * np.sqrt(share), POSITIONS_SPREAD * np.sqrt(share)]
     families = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
     weights = np.hstack(blocks)
     spreads = np.sqrt(np.bincount(families, sample.times(weights).var(axis=0)))

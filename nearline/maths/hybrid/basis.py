@@ -11,7 +11,7 @@ from nearline.maths.matrix import Matrix
 RAMPS = 14  # for each number, between its quantiles
 MAX_RAMPS = 640  # in all, since a solve takes the cube of the columns
 TAIL = 0.005  # the share of rows beyond the ramps at each end: too few to bend a curve
-REACH = 2  # a line goes on for this many times the data's range at each end, and is then flat
+EVEN_SPAN = 12**0.5  # the range of evenly spread values, in SDs
 
 
 class Kind(IntEnum):
@@ -38,15 +38,19 @@ class Basis:
         n_numbers = len(matrix.positions)
         least, most = matrix.numbers.min(axis=0), matrix.numbers.max(axis=0)
         span = most - least
-        spread = np.where(span > 0, matrix.numbers.std(axis=0), 1)
+        spread = matrix.numbers.std(axis=0)
+        spread[(span == 0) | (spread == 0)] = 1
+        # Past the data a line goes on for one more range, and is then flat. With heavy tails it
+        # goes further, since the next value may well lie there.
+        reach = span * (span / spread / EVEN_SPAN) ** 2
         owners, starts, ends = _ramps(sample.numbers, least, most)
         source = np.concatenate([np.arange(n_numbers), owners])
         widths = [category.width for category in matrix.categories]
         of_levels = np.repeat(n_numbers + np.arange(len(widths)), widths)
         return cls(
             source,
-            low=np.concatenate([least - REACH * span, starts]),
-            high=np.concatenate([most + REACH * span, ends]),
+            low=np.concatenate([least - reach, starts]),
+            high=np.concatenate([most + reach, ends]),
             centre=np.concatenate([np.clip(matrix.numbers.mean(axis=0), least, most), starts]),
             scale=np.concatenate([spread, ends - starts]),
             kinds=np.repeat(list(Kind), [1, n_numbers, len(owners), len(of_levels)]),

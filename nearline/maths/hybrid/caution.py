@@ -8,21 +8,26 @@ import numpy as np
 
 from nearline.arrays import Array
 from nearline.maths.hybrid.fits import Fit
-from nearline.maths.hybrid.rows import Split
+from nearline.maths.hybrid.rows import Rows
+
+DOUBT = 2  # standard errors by which a lighter penalty must do better
 
 
-def best_penalty(fit: Fit, penalties: list[Array], splits: list[Split]) -> int:
-    """The position of the one with the least error on the splits. They go from light to heavy."""
-    errors = np.zeros(len(penalties))
-    for train, test in splits:
+def best_penalty(fit: Fit, penalties: list[Array], rows: Rows) -> int:
+    """The position of the last, and heaviest, that is not clearly worse than the best."""
+    errors = np.zeros((len(penalties), len(fit.targets)))
+    for train, test in rows.splits:
         # The fit's own coefficients have seen the test rows, so each split starts afresh.
         inner = type(fit)(fit.design.take(train), fit.targets[train])
         held_out = fit.design.take(test)
         for at in reversed(range(len(penalties))):
             inner.settle(penalties[at])
             estimates = inner.estimates(held_out.times(inner.coefficients))
-            errors[at] += np.sum((fit.targets[test] - estimates) ** 2)
-    return int(errors.argmin())
+            errors[at, test] = np.sum((fit.targets[test] - estimates) ** 2, axis=1)
+    by_cluster = np.array([np.bincount(rows.clusters[0], one) for one in errors])
+    excess = by_cluster - by_cluster[by_cluster.sum(axis=1).argmin()]
+    noise = excess.std(axis=1) * np.sqrt(excess.shape[1])
+    return int(np.flatnonzero(excess.sum(axis=1) <= DOUBT * noise)[-1])
 
 
 def between_shares(effects: Array, clusters: Array) -> Array:

@@ -17,7 +17,9 @@ ROUNDS = 5
 # Each block also counts this many degrees of freedom at the typical variance of its kind.
 # Without that, some of many useless features would look useful by chance.
 POOLING = 1
+FIRST_BEND = 0.5  # the variance that all of a number's ramps start with, beside its line's 1
 FREE = 1e-8  # the intercept's penalty: as good as none, but a class with no rows stays finite
+TRACE = 1e-3  # degrees of freedom that keep the last variance of a block that uses none
 CAUTIONS = 10.0 ** np.array([0, 1, 2, 3, 6])  # factors on the penalties of dependent rows
 
 
@@ -29,7 +31,7 @@ def fit_curves(fit: Fit, basis: Basis, rows: Rows) -> Array:
         shares = np.max([between_shares(effects, one[SAMPLE]) for one in rows.clusters], axis=0)
         exposure = np.where(basis.kinds > Kind.LINE, shares[basis.features], 0)
         candidates = [penalty * caution**exposure for caution in CAUTIONS]
-        penalty = candidates[best_penalty(fit, candidates, rows.splits)]
+        penalty = candidates[best_penalty(fit, candidates, rows)]
         fit.settle(penalty)
     return penalty
 
@@ -40,11 +42,12 @@ def _estimated_penalty(fit: Fit, basis: Basis) -> Array:
         keys, return_index=True, return_inverse=True, return_counts=True
     )
     kinds = basis.kinds[first]
-    variances = np.where(kinds == Kind.RAMP, 1 / sizes, 1) / len(kinds)
+    variances = np.where(kinds == Kind.RAMP, FIRST_BEND / sizes, 1) / len(kinds)
     for _ in range(ROUNDS):
         penalty = np.diag(np.where(kinds == Kind.INTERCEPT, FREE, fit.noise / variances)[blocks])
         freedom = np.bincount(blocks, fit.improve(penalty))
         squares = np.bincount(blocks, np.sum(fit.coefficients**2, axis=1))
-        typical = np.exp(np.bincount(kinds, np.log(variances))[kinds] / np.bincount(kinds)[kinds])
+        alone = (squares + TRACE * variances) / (freedom + TRACE)
+        typical = np.exp(np.bincount(kinds, np.log(alone))[kinds] / np.bincount(kinds)[kinds])
         variances = (squares + POOLING * typical) / (freedom + POOLING)
     return penalty

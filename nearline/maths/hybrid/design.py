@@ -1,50 +1,72 @@
 """A wide matrix that is made from a narrow one, a block of rows at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from nearline.arrays import Array
-from nearline.maths.gram import gram
+from nearline.maths.gram import blocks_of, gram_of_blocks, total
 from nearline.maths.matrix import Matrix
-from nearline.system.threads import row_blocks
+from nearline.system.threads import map_threads
 
-KEPT_CELLS = 2**25  # 270 MB. A larger design is made again for each pass over its rows
-BLOCK_ROWS = 4096
+KEPT_CELLS = 2**24  # 130 MB. A larger design is made again for each pass over its rows
 
 
 class Design:
-    def __init__(self, source: Matrix, expand: Callable[[Matrix], Matrix]) -> None:
+    def __init__(
+        self, source: Matrix, expand: Callable[[Matrix], Matrix], keep: bool = True
+    ) -> None:
         self._source, self._expand = source, expand
-        first = expand(source.block(slice(0, BLOCK_ROWS)))
-        self.n_rows, self.n_columns = source.n_rows, first.n_columns
-        self._kept = [first]
-        if self.n_rows * len(first.positions) <= KEPT_CELLS:
-            later = row_blocks(self.n_rows, BLOCK_ROWS)[1:]
-            self._kept += [expand(source.block(rows)) for rows in later]
-
-    def _blocks(self, n_rows: int) -> Iterator[tuple[slice, Matrix]]:
-        for at, rows in enumerate(row_blocks(n_rows, BLOCK_ROWS)):
-            is_kept = at < len(self._kept)
-            yield rows, self._kept[at] if is_kept else self._expand(self._source.block(rows))
+        layout = expand(source.block(slice(0, 1)))
+        self.n_rows, self.n_columns = source.n_rows, layout.n_columns
+        self._width = len(layout.positions)
+        is_small = self.n_rows * self._width <= KEPT_CELLS
+        self._kept = expand(source) if keep and is_small else None
 
     def take(self, rows: Array) -> "Design":
         return Design(self._source.take(rows), self._expand)
 
+    def map(self, work: Callable[[Matrix], Array], first: slice = slice(None)) -> Array:
+        """What `work` gives for each row, or for the first ones."""
+        if self._kept is not None:
+            return work(self._kept.block(first))
+        blocks = blocks_of(len(range(self.n_rows)[first]), self._width) or [first]
+        return np.concatenate(list(map_threads(lambda rows: work(self._block(rows)), blocks)))
+
     def times(self, coefficients: Array, first: slice = slice(None)) -> Array:
-        """X @ coefficients, for all rows or the first ones."""
-        blocks = self._blocks(min(first.stop or self.n_rows, self.n_rows))
-        return np.concatenate([block.times(coefficients) for _, block in blocks])[first]
+        return self.map(lambda block: block.times(coefficients), first)
 
     def means(self) -> Array:
-        blocks = (block for _, block in self._blocks(self.n_rows))
-        sums = sum(block.transposed_times(np.ones((block.n_rows, 1))) for block in blocks)
-        return np.asarray(sums)[:, 0] / self.n_rows
+        def sums(rows: slice) -> Array:
+            return self._block(rows).transposed_times(np.ones((rows.stop - rows.start, 1)))
 
-    def normal_equations(self, weights: Array | None, values: Array) -> tuple[Array, Array]:
-        """X'WX and X'v."""
-        left, right = np.zeros((self.n_columns, self.n_columns)), np.zeros(self.n_columns)
-        for rows, block in self._blocks(self.n_rows):
-            left += gram(block, None if weights is None else weights[rows])
-            right += block.transposed_times(values[rows, None])[:, 0]
-        return left, right
+        return total(sums, blocks_of(self.n_rows, self._width), np.add) / self.n_rows
+
+    def normal_equations(self, targets: Array, weights: Array | None = None) -> tuple[Array, Array]:
+        """X'WX and X'Wy, from one pass over the rows."""
+        # Scaling the rows halves the work, since the product is then symmetric; codes cannot be.
+        roots = None if weights is None or self._source.wide_categories else np.sqrt(weights)
+
+        def with_targets(rows: slice) -> Matrix:
+            block = self._block(rows)
+            wider = with_columns(block, targets[rows, None])
+            if roots is not None:
+                wider.numbers *= roots[rows, None]
+            return wider
+
+        product = gram_of_blocks(with_targets, self._source, weights if roots is None else None)
+        return product[:-1, :-1], product[-1, :-1]
+
+    def _block(self, rows: slice) -> Matrix:
+        if self._kept is None:
+            return self._expand(self._source.block(rows))
+        return self._kept.block(rows)
+
+
+def with_columns(matrix: Matrix, columns: Array) -> Matrix:
+    """A copy with more numbers, after all of its columns."""
+    positions = np.concatenate([matrix.positions, matrix.n_columns + np.arange(columns.shape[1])])
+    numbers = np.empty((matrix.n_rows, len(positions)), order="F")
+    np.concatenate([matrix.numbers, columns], axis=1, out=numbers)
+    return replace(matrix, numbers=numbers, positions=positions)

@@ -9,17 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.hybrid.adam import Adam
 from nearline.maths.hybrid.cholesky import inverse_root
 
-PATCH_ROWS = 160
-STEPS = 24
-RATE = 0.25  # the most that a step changes the log of a scale, roughly
-MOMENTUM, MEMORY = 0.7, 0.9  # Adam's two decays, short because the steps are few
-WEAK_SLOPE = 0.1  # a smaller slope of the log likelihood is no evidence, and moves a scale little
-FIRST_SIGNAL = 0.3  # the share of the residuals' variance that near rows are first taken to share
-LEAST_WEIGHT = 0.02  # a surer class's residual over its weight is too wild for a Gaussian
-OUTLIER = 3  # SDs at which a residual is cut, so that a few rows do not set the distance
+PATCH_ROWS, STEPS = 200, 24  # more of either gains little, and a step takes the cube of the rows
 PRIOR = 0.5  # the precision with which the log of a stretch is held to its first guess
+FIRST_VARIANCES = (0.3, 0.7, 0.3)  # of the signal, the noise and clusters; the residuals have 1
+FAINT = 0.08  # with less signal over noise than this, a better distance is not worth the steps
+OUTLIER = 3  # SDs at which a residual is cut, so that a few rows do not set the distance
+SURE_WEIGHT = 0.02  # a surer class's residual over its weight is too wild for a Gaussian
 
 
 class Likeness(NamedTuple):
@@ -27,8 +25,15 @@ class Likeness(NamedTuple):
     signal: float  # the variance that near rows share, over that of the noise at a weight of 1
 
 
+class Patch(NamedTuple):
+    points: Array
+    values: Array
+    noises: Array  # each row's share of the noise's variance
+    clusters: list[Array]
+
+
 def likeness(left: Array, right: Array) -> tuple[Array, Array]:
-    """Matérn's 3/2 kernel between two sets of points, and the exp(-distance) in it."""
+    """Matérn's kernel (1 + d) exp(-d) of the distances between two sets of points, and exp(-d)."""
     distances = (-2 * left) @ right.T
     distances += np.einsum("ij,ij->i", left, left)[:, None]
     distances += np.einsum("ij,ij->i", right, right)
@@ -40,65 +45,61 @@ def likeness(left: Array, right: Array) -> tuple[Array, Array]:
     return distances, decay
 
 
+def drawn_by_residual(residuals: Array) -> Array:
+    """The rows in a random order, in which those that the curves miss tend to come first."""
+    lots = np.random.default_rng(0).exponential(size=len(residuals))
+    return np.argsort(-np.abs(residuals).sum(axis=1) / lots, kind="stable")
+
+
 def learn_likeness(
     points: Array, families: Array, residuals: Array, weights: Array, clusters: list[Array]
 ) -> Likeness:
-    """The rows come in a scrambled order, so the first ones are a fair choice of centres."""
-    weights = np.maximum(weights, LEAST_WEIGHT)
-    typical, standard = weights.mean(), residuals / np.sqrt(weights)
-    standard = np.clip(standard / (np.sqrt(np.mean(standard**2)) or 1), -OUTLIER, OUTLIER)
-    noises = typical / weights
-    values = standard * np.sqrt(noises)
-    squares = points**2
+    weights = np.maximum(weights, SURE_WEIGHT)
+    noises, standard = weights.mean() / weights, residuals / np.sqrt(weights)
+    standard /= np.sqrt(np.mean(standard**2)) or 1
+    values = np.clip(standard, -OUTLIER, OUTLIER) * np.sqrt(noises)
+    squares, size = points**2, min(PATCH_ROWS, len(points))
 
-    logs = np.zeros(families.max() + 4)
-    logs[-3:] = np.log([FIRST_SIGNAL, 1 - FIRST_SIGNAL, FIRST_SIGNAL])
-    mean_slope, mean_square = np.zeros_like(logs), np.zeros_like(logs)
-    for step in range(1, STEPS + 1):
-        stretch, centre = np.exp(logs[families]), step % len(points)
-        distances = squares @ stretch**2 - 2 * points @ (points[centre] * stretch**2)
-        patch = np.argpartition(distances, min(PATCH_ROWS, len(points)) - 1)[:PATCH_ROWS]
-        patch.sort()
+    stretches, variances = (
+        Adam(np.zeros(families.max() + 1), STEPS),
+        Adam(np.log(FIRST_VARIANCES), STEPS),
+    )
+    for centre in np.resize(drawn_by_residual(residuals), STEPS):
+        stretch = np.exp(stretches.position[families])
+        distances = squares @ stretch**2 - 2 * (points @ (points[centre] * stretch**2))
+        rows = np.sort(np.argpartition(distances, size - 1)[:size])
         output = residuals[centre].argmax()  # the centre's own class
-        by_axis, by_variance = _slopes(
-            points[patch] * stretch,
-            values[patch, output],
-            noises[patch, output],
-            [one[patch] for one in clusters],
-            np.exp(logs[-3:]),
-        )
-        slope = np.concatenate([np.bincount(families, by_axis), by_variance])
-        slope[:-3] -= PRIOR * logs[:-3] * len(patch) / len(points)
-        mean_slope += (1 - MOMENTUM) * (slope - mean_slope)
-        mean_square += (1 - MEMORY) * (slope**2 - mean_square)
-        usual = np.sqrt(mean_square / (1 - MEMORY**step)) + WEAK_SLOPE
-        rate = RATE * min(1, 2 * (1 - (step - 1) / STEPS))
-        logs += rate * mean_slope / (1 - MOMENTUM**step) / usual
-    signal, noise, _ = np.exp(logs[-3:])
-    return Likeness(np.exp(logs[families]), signal / noise / typical)
+        within = [one[rows] for one in clusters]
+        patch = Patch(points[rows] * stretch, values[rows, output], noises[rows, output], within)
+        by_axis, by_variance = slopes(patch, np.exp(variances.position))
+        held = PRIOR * stretches.position * size / len(points)
+        stretches.climb(np.bincount(families, by_axis) - held)
+        variances.climb(by_variance)
+        signal, noise, _ = np.exp(variances.position)
+        if signal < FAINT * noise:
+            break
+    return Likeness(np.exp(stretches.position[families]), signal / noise / weights.mean())
 
 
-def _slopes(
-    points: Array, values: Array, noises: Array, clusters: list[Array], variances: Array
-) -> tuple[Array, Array]:
-    """Of a patch's log likelihood, by the log of each axis's scale and of each variance."""
-    signal, noise, of_clusters = variances
+def slopes(patch: Patch, variances: Array) -> tuple[Array, Array]:
+    """Of a patch's log likelihood, by the log of each axis's stretch and of each variance."""
+    points, (signal, noise, of_clusters) = patch.points, variances
     kernel, decay = likeness(points, points)
     covariance = signal * kernel
-    np.fill_diagonal(covariance, signal + noise * noises)
+    np.fill_diagonal(covariance, signal + noise * patch.noises)
     # What a cluster's rows share tells nothing about a new one, so it must not pass for signal.
-    together = [one[:, None] == one for one in clusters]
+    together = [one[:, None] == one for one in patch.clusters]
     for pairs in together:
         covariance += of_clusters * pairs
     root = inverse_root(covariance)
     precision = root.T @ root
-    pull = precision @ values
+    pull = precision @ patch.values
     by_covariance = np.outer(pull, pull) - precision  # twice the slope by each covariance
     by_pair = by_covariance * decay
     by_axis = np.sum((by_pair @ points) * points, axis=0) - by_pair.sum(axis=1) @ points**2
     by_variance = [
         np.vdot(by_covariance, kernel),
-        by_covariance.diagonal() @ noises,
+        by_covariance.diagonal() @ patch.noises,
         sum(by_covariance[pairs].sum() for pairs in together),
     ]
     return signal * by_axis, variances * by_variance / 2

@@ -9,6 +9,7 @@ from nearline.maths.hybrid.cholesky import inverse_root
 from nearline.maths.hybrid.design import Design
 
 MIN_NOISE = 1e-12  # of the target's variance; below this, a sum of squares is only rounding
+LEAST_WEIGHT = 1e-12  # of a row whose class is as good as certain, which is divided by
 HALVINGS = 12  # of a Newton step that overshoots
 
 
@@ -52,7 +53,7 @@ class NumberFit(Fit):
 
     def __init__(self, design: Design, targets: Array, start: Array | None = None) -> None:
         super().__init__(design, targets, start)
-        self._gram, self._products = design.normal_equations(None, targets[:, 0])
+        self._gram, self._products = design.normal_equations(targets[:, 0])
         self._squares = float(np.sum(targets**2))
 
     def improve(self, penalty: Array) -> Array:
@@ -96,7 +97,8 @@ class ClassFit(Fit):
         others = np.delete(with_every_class(self._links), output - self.targets.shape[1], axis=1)
         odds = self._links[:, output] - _log_sum_exp(others)
         shares = probabilities(odds[:, None])[:, 1]
-        gram, slope = self.design.normal_equations(self.weights(shares), target - shares)
+        weights = np.maximum(self.weights(shares), LEAST_WEIGHT)
+        gram, slope = self.design.normal_equations((target - shares) / weights, weights)
         step, freedom = solve(gram, penalty, slope - penalty @ start)
         change = self.design.times(step)
 

@@ -10,13 +10,14 @@ import numpy as np
 from nearline.arrays import Array
 from nearline.maths.hybrid.basis import Basis
 from nearline.maths.hybrid.caution import best_penalty
-from nearline.maths.hybrid.design import Design
-from nearline.maths.hybrid.distance import likeness
+from nearline.maths.hybrid.design import Design, with_columns
+from nearline.maths.hybrid.distance import drawn_by_residual, likeness
 from nearline.maths.hybrid.fits import Fit
 from nearline.maths.hybrid.rows import Rows
 from nearline.maths.matrix import Matrix
 
-LANDMARKS = 400
+MAX_LANDMARKS = 500  # the fit takes their square for each row
+MIN_INFORMATION = 0.15  # the signal over noise that one must add, summed over the rows near it
 NUGGET = 1e-6  # lets two landmarks be the same point
 CAUTIONS = (1, 30, 1e9)  # factors on their penalty for dependent rows; the last turns them off
 
@@ -27,17 +28,17 @@ class Landmarks:
     points: Array
 
     @classmethod
-    def choose(cls, axes: Array, points: Array, residuals: Array) -> "Landmarks":
-        """A row's chance grows with its residual, so they gather where the curves miss."""
-        lots = np.random.default_rng(0).exponential(size=len(points))
-        merits = np.abs(residuals).sum(axis=1) / lots
-        return cls(axes, points[np.argsort(-merits, kind="stable")[:LANDMARKS]])
+    def choose(cls, axes: Array, points: Array, residuals: Array, strength: float) -> "Landmarks":
+        """As many as the data can inform. `strength` is the rows times their signal over noise."""
+        drawn = points[drawn_by_residual(residuals)[:MAX_LANDMARKS]]
+        # The j-th adds the variance that those before it leave, for about one row in j.
+        novelty = np.linalg.cholesky(_among(drawn)).diagonal() ** 2
+        information = strength * novelty / np.arange(1, len(drawn) + 1)
+        return cls(axes, drawn[information > MIN_INFORMATION])
 
     def beside(self, curves: Matrix) -> Matrix:
         """Rows in the basis's columns, with one more column for each landmark."""
-        alike = likeness(self.points, curves.times(self.axes))[0].T
-        positions = np.concatenate([curves.positions, curves.n_columns + np.arange(alike.shape[1])])
-        return Matrix(np.hstack([curves.numbers, alike]), positions, curves.categories)
+        return with_columns(curves, likeness(self.points, curves.times(self.axes))[0].T)
 
     def fit(self, curves: Fit, basis: Basis, penalty: Array, signal: float, rows: Rows) -> Fit:
         """`penalty` is the curves' own. They are fitted again, as landmarks take over some work."""
@@ -45,7 +46,7 @@ class Landmarks:
         design = Design(rows.matrix, lambda block: self.beside(basis.expand(block)))
         start = np.pad(curves.coefficients, ((0, count), (0, 0)))
         fit = type(curves)(design, curves.targets, start)
-        own = (likeness(self.points, self.points)[0] + NUGGET * np.eye(count)) / signal
+        own = _among(self.points) / signal
 
         def joint(caution: float) -> Array:
             both = np.pad(penalty, (0, count))
@@ -54,6 +55,10 @@ class Landmarks:
 
         caution = CAUTIONS[0]
         if rows.splits:
-            caution = CAUTIONS[best_penalty(fit, [joint(one) for one in CAUTIONS], rows.splits)]
+            caution = CAUTIONS[best_penalty(fit, [joint(one) for one in CAUTIONS], rows)]
         fit.settle(joint(caution))
         return fit
+
+
+def _among(points: Array) -> Array:
+    return np.asarray(likeness(points, points)[0] + NUGGET * np.eye(len(points)))

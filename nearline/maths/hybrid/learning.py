@@ -12,8 +12,6 @@ from nearline.maths.hybrid.leftovers import MAX_POINTS, Leftovers
 from nearline.maths.hybrid.model import Blend, Correction
 from nearline.maths.hybrid.rows import SAMPLE, Rows
 
-MIN_SIGNAL = 0.0
-
 
 def learn(rows: Rows) -> Blend:
     basis = Basis.learn(rows.matrix, rows.matrix.block(SAMPLE))
@@ -26,7 +24,7 @@ def learn(rows: Rows) -> Blend:
         centre, scale = float(targets.mean()), float(targets.std()) or 1.0
         fit = NumberFit(design, (targets - centre) / scale)
     penalty = fit_curves(fit, basis, rows)
-    mean_effects = basis.sum_by_feature(design.means()[:, None] * fit.coefficients)
+    mean_effects = basis.sum_by_feature(design.means() * fit.coefficients)
     correction = _correction(fit, basis, penalty, rows)
     return Blend(basis, fit.coefficients, mean_effects, correction, rows.has_classes, centre, scale)
 
@@ -38,10 +36,10 @@ def _correction(curves: Fit, basis: Basis, penalty: Array, rows: Rows) -> Correc
     points = sample.times(axes)
     clusters = [one[SAMPLE] for one in rows.clusters]
     stretch, signal = learn_likeness(points, families, residuals, weights, clusters)
-    if signal * weights.mean() < MIN_SIGNAL:
+    strength = signal * weights.mean() * rows.matrix.n_rows
+    landmarks = Landmarks.choose(axes * stretch, points * stretch, residuals, strength)
+    if not len(landmarks.points):
         return None
-
-    landmarks = Landmarks.choose(axes * stretch, points * stretch, residuals)
     fit = landmarks.fit(curves, basis, penalty, signal, rows)
 
     kept = slice(0, MAX_POINTS)

@@ -7,13 +7,14 @@ import numpy as np
 
 from nearline.arrays import Array
 from nearline.maths.hybrid.basis import Basis
-from nearline.maths.hybrid.design import BLOCK_ROWS
+from nearline.maths.hybrid.design import Design
 from nearline.maths.hybrid.fits import probabilities
 from nearline.maths.hybrid.landmarks import Landmarks
 from nearline.maths.hybrid.leftovers import Leftovers
 from nearline.maths.matrix import Matrix
-from nearline.system.threads import map_threads, row_blocks
+from nearline.system.threads import row_blocks
 
+LEAST = 1e-15  # probability: no class is certain, however far out a row lies
 SEARCH_ROWS = 2**16  # enough that building the search for them costs little
 
 
@@ -41,7 +42,7 @@ class Blend:
     def predict(self, matrix: Matrix) -> Array:
         """Rows x 1, or each class's probability."""
         links = self.links(matrix)
-        return probabilities(links) if self.has_classes else links
+        return np.clip(probabilities(links), LEAST, 1 - LEAST) if self.has_classes else links
 
     def links(self, matrix: Matrix, skip: int = 0) -> Array:
         """`skip` is 1 for a training row, which is its own nearest neighbour."""
@@ -78,6 +79,4 @@ class Blend:
 
     def _by_blocks(self, matrix: Matrix, work: Callable[[Matrix], Array]) -> Array:
         """`work` gets the rows in the basis's columns."""
-        blocks = [matrix.block(rows) for rows in row_blocks(matrix.n_rows, BLOCK_ROWS)] or [matrix]
-        results = map_threads(lambda block: work(self.basis.expand(block)), blocks)
-        return np.concatenate(list(results))
+        return Design(matrix, self.basis.expand, keep=False).map(work)
