@@ -16,9 +16,9 @@ PERIODS = 20  # into which time is cut, to see what near times share
 _ROUNDED_BITS = np.uint64(28)  # the last digits of a filled blank can depend on the rows' order
 
 
-def scrambled(training: Training) -> tuple[Array, Array | None]:
-    """Rows in an order that only their content decides, and their groups if those still matter."""
-    matrix, groups = training.matrix, training.groups
+def content_keys(training: Training) -> Array:
+    """A hash of each row's target, features and time."""
+    matrix = training.matrix
     keys = np.zeros(matrix.n_rows, np.uint64)
     for column in [training.sample.target.astype(np.float64), *matrix.numbers.T]:
         keys = mix(keys + ((column + 0.0).view(np.uint64) >> _ROUNDED_BITS))
@@ -26,8 +26,13 @@ def scrambled(training: Training) -> tuple[Array, Array | None]:
         keys = mix(keys + mix(category.codes))
     if training.times is not None:
         keys = mix(keys + mix(_codes(training.times)))
+    return keys
 
-    kept = np.arange(matrix.n_rows)
+
+def scrambled(training: Training) -> tuple[Array, Array | None]:
+    """Rows in an order that only their content decides, and their groups if those still matter."""
+    keys, groups = content_keys(training), training.groups
+    kept = np.arange(len(keys))
     if groups is not None:
         _, first, codes = np.unique(groups, return_index=True, return_inverse=True)
         if np.array_equal(keys, keys[first][codes]):  # the groups are only copies

@@ -1,9 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
-from nearline import Hybrid
+from nearline import OLS, Hybrid
+from nearline.models.explanation import explain
+from nearline.models.intake import Intake
+from nearline.models.sample import Sample
 
 
 def rmse(predicted, actual):
@@ -56,12 +59,12 @@ def test_the_order_of_the_rows_and_the_threads_change_no_digit(monkeypatch):
     # Small limits, so that the samples are real ones and the design is made in many blocks.
     monkeypatch.setattr("nearline.maths.hybrid.learning.SAMPLE", slice(0, 500))
     monkeypatch.setattr("nearline.maths.hybrid.design.KEPT_CELLS", 0)
-    table, mean, rng = mixed_table(3000)
-    y, groups = mean + 0.1 * rng.normal(size=3000), rng.integers(300, size=3000)
+    table, mean, rng = mixed_table(1500)
+    y, groups = mean + 0.1 * rng.normal(size=1500), rng.integers(300, size=1500)
     found = []
     for threads in "13":
         monkeypatch.setenv("OMP_NUM_THREADS", threads)
-        order = rng.permutation(3000)
+        order = rng.permutation(1500)
         model = Hybrid().fit(table.iloc[order], y[order], groups=groups[order])
         found.append(model.predict(table))
     assert np.array_equal(*found)

@@ -56,7 +56,7 @@ def _position(kinds: Array, owned: Array, counts: Array) -> Array:
     if (levels := np.flatnonzero(owned & (kinds == Kind.LEVEL))).size:
         commonest = levels[np.argsort(-counts[levels], kind="stable")[:MAX_LEVELS]]
         return np.asarray(np.arange(len(kinds))[:, None] == commonest, np.float64)
-    ramps = owned & (kinds == Kind.RAMP)  # each rises over one quantile, so their sum is a rank
+    ramps = owned & (kinds == Kind.RAMP)  # they join quantiles, so their sum is a kind of rank
     return np.asarray(ramps if ramps.any() else owned, np.float64)[:, None]
 
 

@@ -6,9 +6,10 @@ from enum import IntEnum
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.hybrid.design import stays_coded
 from nearline.maths.matrix import Matrix
 
-RAMPS = 14  # for each number, between its quantiles
+RAMPS = 16  # for each number, between its quantiles
 MAX_RAMPS = 640  # in all, since a solve takes the cube of the columns
 TAIL = 0.005  # the share of rows beyond the ramps at each end: too few to bend a curve
 EVEN_SPAN = 12**0.5  # the range of evenly spread values, in SDs
@@ -67,11 +68,18 @@ class Basis:
         np.clip(np.asfortranarray(matrix.numbers)[:, self.source], self.low, self.high, out=columns)
         columns -= self.centre
         columns /= self.scale
-        categories, start = [], numbers.shape[1]
+        written, positions, coded = [numbers], [*range(numbers.shape[1])], []
+        start = numbers.shape[1]
         for category in matrix.categories:
-            categories.append(replace(category, start=start))
+            if stays_coded(category):
+                coded.append(replace(category, start=start))
+            else:
+                written.append(category.indicators(slice(None)))
+                positions += range(start, start + category.width)
             start += category.width
-        return Matrix(numbers, np.arange(numbers.shape[1]), categories).compact()
+        return Matrix(
+            np.hstack(written) if len(written) > 1 else numbers, np.array(positions), coded
+        )
 
     def sum_by_feature(self, by_column: Array) -> Array:
         sums = np.zeros((self.n_features, by_column.shape[1]))
@@ -90,7 +98,9 @@ class Basis:
 def _ramps(numbers: Array, least: Array, most: Array) -> tuple[Array, Array, Array]:
     """Each ramp's number, start and end."""
     count = min(RAMPS, MAX_RAMPS // max(numbers.shape[1], 1))
-    places = np.linspace(TAIL, 1 - TAIL, count + 1) * (len(numbers) - 1)
+    # Even shares would give a whole tail, where the values lie far apart, to one ramp.
+    shares = 0.5 - (0.5 - TAIL) * np.cos(np.linspace(0, np.pi, count + 1))
+    places = shares * (len(numbers) - 1)
     knots = np.sort(numbers.T, axis=1)[:, np.rint(places).astype(int)]
     starts, ends = knots[:, :-1], knots[:, 1:]
     repeats_line = (starts == least[:, None]) & (ends == most[:, None])

@@ -13,7 +13,7 @@ from nearline.maths.hybrid.caution import best_penalty, between_shares
 from nearline.maths.hybrid.fits import Fit
 from nearline.maths.hybrid.rows import SAMPLE, Rows
 
-ROUNDS = 5
+ROUNDS = 7  # more gain little
 # Each block also counts this many degrees of freedom at the typical variance of its kind.
 # Without that, some of many useless features would look useful by chance.
 POOLING = 1

@@ -7,10 +7,15 @@ import numpy as np
 
 from nearline.arrays import Array
 from nearline.maths.gram import blocks_of, gram_of_blocks, total
-from nearline.maths.matrix import Matrix
+from nearline.maths.matrix import Category, Matrix
 from nearline.system.threads import map_threads
 
 KEPT_CELLS = 2**24  # 130 MB. A larger design is made again for each pass over its rows
+WRITTEN_LEVELS = 64  # beside hundreds of other columns, this many 0/1 columns cost less than codes
+
+
+def stays_coded(category: Category) -> bool:
+    return category.width > WRITTEN_LEVELS
 
 
 class Design:
@@ -45,8 +50,9 @@ class Design:
 
     def normal_equations(self, targets: Array, weights: Array | None = None) -> tuple[Array, Array]:
         """X'WX and X'Wy, from one pass over the rows."""
+        coded = replace(self._source, categories=[*filter(stays_coded, self._source.categories)])
         # Scaling the rows halves the work, since the product is then symmetric; codes cannot be.
-        roots = None if weights is None or self._source.wide_categories else np.sqrt(weights)
+        roots = None if weights is None or coded.categories else np.sqrt(weights)
 
         def with_targets(rows: slice) -> Matrix:
             block = self._block(rows)
@@ -55,7 +61,7 @@ class Design:
                 wider.numbers *= roots[rows, None]
             return wider
 
-        product = gram_of_blocks(with_targets, self._source, weights if roots is None else None)
+        product = gram_of_blocks(with_targets, coded, weights if roots is None else None)
         return product[:-1, :-1], product[-1, :-1]
 
     def _block(self, rows: slice) -> Matrix:

@@ -73,7 +73,7 @@ class NumberFit(Fit):
 class ClassFit(Fit):
     """For a 0/1 target of each class, or only that of the later of two."""
 
-    steps = 3
+    steps = 2
 
     def __init__(self, design: Design, targets: Array, start: Array | None = None) -> None:
         super().__init__(design, targets, start)
@@ -84,7 +84,12 @@ class ClassFit(Fit):
 
     def improve(self, penalty: Array) -> Array:
         """A step for each class in turn, which keeps every system as small as one class's."""
-        return np.asarray(sum(self._step(at, penalty) for at in range(self.targets.shape[1])))
+        outputs = self.targets.shape[1]
+        freedom = sum(self._step(output, penalty) for output in range(outputs))
+        if outputs > 1:  # what all classes share changes no probability, and only costs penalty
+            self.coefficients -= self.coefficients.mean(axis=1, keepdims=True)
+            self._links -= self._links.mean(axis=1, keepdims=True)
+        return np.asarray(freedom)
 
     def estimates(self, links: Array) -> Array:
         return probabilities(links)[:, -links.shape[1] :]

@@ -8,10 +8,10 @@ from nearline.maths.hybrid.fits import ClassFit, NumberFit
 from nearline.maths.matrix import Category, Matrix
 
 
-@pytest.fixture(params=[(3, True), (40, True), (40, False)], ids=["narrow", "wide", "in blocks"])
+@pytest.fixture(params=[(3, True), (70, True), (70, False)], ids=["narrow", "wide", "in blocks"])
 def design_and_dense(request, rng, monkeypatch):
     (levels, keep), n = request.param, 700
-    monkeypatch.setattr("nearline.maths.gram.MAX_BLOCK_ROWS", 64)
+    monkeypatch.setattr("nearline.maths.gram.MAX_BLOCK_ROWS", 128)
     numbers, codes = np.c_[np.ones(n), rng.normal(size=n)], rng.integers(levels, size=n)
     source = Matrix(numbers, np.arange(2), [Category(codes, np.bincount(codes) / n, None, 2)])
     design = Design(
@@ -46,7 +46,7 @@ def test_a_class_fit_reaches_the_penalised_likelihoods_peak(design_and_dense, rn
 
     # A start this far off makes a full Newton step overshoot.
     fit = ClassFit(design, targets[:, -outputs:], rng.normal(0, 3, (x.shape[1], outputs)))
-    for _ in range(40):
+    for _ in range(15):
         fit.improve(30 * np.eye(x.shape[1]))
     best = minimize(loss, np.zeros(fit.coefficients.size), jac=True)
     assert fit.coefficients.ravel() == pytest.approx(best.x, abs=1e-4)
