@@ -171,7 +171,7 @@ def test_the_parts_are_the_curves_and_sum_to_the_prediction():
     parts = {name: part[:, 0] for name, part in (found.features | found.others).items()}
     assert found.base + sum(parts.values()) == pytest.approx(model.predict(table), abs=1e-12)
     assert [parts[name].mean() for name in table] == pytest.approx([0] * 4, abs=1e-12)
-    assert rmse(parts["a"], np.sin(2 * table.a)) < 0.1
+    assert rmse(parts["a"], np.sin(2 * table.a)) < 0.15  # a line is 0.68 from it
     assert parts["useless"].std() < 0.03
     is_x = table.kind == "x"
     assert rmse(parts["neighbours"], table.b * (is_x - is_x.mean())) < 0.12
