@@ -1,7 +1,7 @@
 # Outputs with `cache: false` go to git, and hold only scores, counts and column names.
 # The others can show rows or levels, and stay in the DVC cache.
 stages:
-  check:
+  check:  # stops on a mistake in the names or the gate's rules
     cmd: python -m stages.check
     params: [downloads, models, gate]
     deps:
@@ -10,7 +10,7 @@ stages:
       - stages/check.py
       - nearline
 
-  download:
+  download:  # fetches each file, and checks it against its checksum
     foreach: ${downloads}
     do:
       cmd: python -m stages.download
@@ -25,7 +25,7 @@ stages:
         - ${item.path}:
             persist: true  # a failed download must not cost the copy that is here
 
-  clean:
+  clean:  # reads the table, adds derived columns and makes the folds
     cmd: python -m stages.clean
     params: [data, clean, split]
     deps:
@@ -39,7 +39,7 @@ stages:
       - data/clean
       - metrics/data.json: {cache: false}
 
-  fit:
+  fit:  # fits each model on every fold, and on all rows
     foreach: ${models}
     do:
       cmd: python -m stages.fit
@@ -58,7 +58,7 @@ stages:
         - models/${key}/rows.parquet
         - models/${key}/terms.parquet
 
-  evaluate:
+  evaluate:  # compares the models
     cmd: python -m stages.evaluate
     params: [downloads, data, models]
     deps:
@@ -79,7 +79,7 @@ stages:
     metrics:
       - metrics/metrics.json: {cache: false}
 
-  plot:
+  plot:  # draws the figures and writes the report
     cmd: python -m stages.plot
     params: [data, clean, split, models]
     deps:

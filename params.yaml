@@ -27,7 +27,7 @@ clean:
   duplicates: keep            # keep: judge if equal rows are copies; together, independent, drop
 split:
   folds: 5                    # parts that the rows are cut into
-  repeats: auto               # auto: 10 on small tables, falling to 1 by 100,000 rows
+  repeats: auto               # auto: 10 on small tables, falling to 1 on large ones
   seed: 0                     # another seed gives other folds
   group: null                 # a column whose groups stay on one side of each fold
   time: null                  # a column of dates or numbers; folds train on earlier rows only

@@ -6,10 +6,10 @@ from nearline.settings.params import Params
 
 
 def main(params: Params) -> str:
-    # DVC cannot start a stage whose name has a dot, and a mistake in `gate` would show only in CI.
-    names = ", ".join(params.models)
-    _ = params.downloads, Limits(params)
-    return f"Models: {names}."
+    # Reading a section checks its names: DVC cannot even start a stage whose name has a dot.
+    downloads, models = params.downloads, params.models
+    Limits(params)  # a mistake in the gate's rules would otherwise show only in CI
+    return f"Models: {', '.join(models)}. Downloads: {', '.join(downloads) or 'none'}."
 
 
 if __name__ == "__main__":

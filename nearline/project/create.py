@@ -102,7 +102,7 @@ def _write(folder: Path, files: dict[str, bytes], table: Table | None, is_new: b
             tracked.append(table.pointer)
     write_bytes(folder / "dvc.yaml", files["dvc.yaml"])  # last, as it marks a whole project
     if is_new:  # in the user's own repository, staging and committing are up to them
-        _git("add", "--", *tracked, folder=folder)
+        _git("add", "--force", "--", *tracked, folder=folder)  # past any global ignore rules
         git("commit", "--message", "Start a nearline project", cwd=folder)  # may want a name
 
 

@@ -19,7 +19,6 @@ from nearline.results import paths
 from nearline.system.files import digest_of, write_bytes
 from nearline.system.git import git
 
-PROPOSAL_SUFFIX = ".upgraded"
 _COPIED_PACKAGE = Path("nearline")  # where 0.1.0 put its code
 _ONCE_IN_GIT = (paths.COEFFICIENTS, paths.MODEL_FIGURES, paths.FIGURES)
 
@@ -91,16 +90,18 @@ def _retire_old_code(subfolder: Path) -> tuple[Upgrade, dict[str, str]]:
 
 def _plan_file(upgrade: Upgrade, path: Path, old: str | None, new: str | None) -> None:
     """`old` and `new` are our versions of the file, or None where we have none."""
-    content = _content(path)
-    theirs = None if content is None else _as_text(content, path)
-    if old == new or theirs == new:
+    proposal = path.with_name(f"{path.name}.upgraded")
+    if old == new:
+        if path.exists() and proposal.exists():
+            upgrade.requests.append(f"{proposal} has yet to take the place of {path}.")
         return
-    if theirs == old:
+    theirs = _text(path)
+    if theirs in (old, new):
         upgrade.files[path] = None if new is None else new.encode()
     elif new is None:
         upgrade.requests.append(f"You edited {path}, which nearline no longer uses. Remove it.")
     elif theirs is None:
-        proposal = _propose(upgrade, path, new)
+        upgrade.files[proposal] = new.encode()
         upgrade.notes.append(f"You removed {path}. Its new version is {proposal}, if you want it.")
     elif path == pin.REQUIREMENTS:
         merged, overruled = merging.merge_requirements(theirs, old or "", new)
@@ -110,23 +111,20 @@ def _plan_file(upgrade: Upgrade, path: Path, old: str | None, new: str | None) -
     elif path.as_posix() in scaffold.RULE_LISTS:
         upgrade.files[path] = merging.merge_lines(theirs, old or "", new).encode()
     elif (merged := merging.merge_edits(theirs, old or "", new)) != theirs:
-        proposal = _propose(upgrade, path, merged)
-        change = difflib.unified_diff(
-            theirs.splitlines(), merged.splitlines(), str(path), str(proposal), lineterm=""
-        )
-        conflicts = "settle the lines between <<<<<<< and >>>>>>> there, then "
-        upgrade.requests.append(
-            f"You edited {path}, so it is as you left it. It needs this change:\n"
-            + "\n".join(change)
-            + f"\n{proposal} has both. To take it, {conflicts if '<<<<<<<' in merged else ''}"
-            f"run:\n  mv {proposal} {path}"
-        )
+        upgrade.files[proposal] = merged.encode()
+        upgrade.requests.append(_change_to_make(path, theirs, proposal, merged))
 
 
-def _propose(upgrade: Upgrade, path: Path, text: str) -> Path:
-    proposal = path.with_name(path.name + PROPOSAL_SUFFIX)
-    upgrade.files[proposal] = text.encode()
-    return proposal
+def _change_to_make(path: Path, theirs: str, proposal: Path, merged: str) -> str:
+    lines = [f"You edited {path}, so it is as you left it. It needs this change:"]
+    lines += difflib.unified_diff(
+        theirs.splitlines(), merged.splitlines(), str(path), str(proposal), lineterm=""
+    )
+    if "<<<<<<<" in merged:
+        lines.append(f"Settle the lines between <<<<<<< and >>>>>>> in {proposal}, then run:")
+    else:
+        lines.append(f"{proposal} has your edits and this change. To take it, run:")
+    return "\n".join([*lines, f"  mv {proposal} {path}"])
 
 
 def _take_private_results_out_of_git() -> list[str]:
@@ -157,8 +155,8 @@ def _content(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
 
 
-def _as_text(content: bytes, path: Path) -> str:
+def _text(path: Path) -> str | None:
     try:
-        return content.decode().replace("\r\n", "\n")
+        return path.read_text("utf-8") if path.is_file() else None
     except UnicodeDecodeError:
         raise NearlineError(f"{path} is not UTF-8. Save it as that, and try again.") from None

@@ -88,6 +88,7 @@ def test_edited_files_stay_and_the_printed_steps_finish_the_move(old):
     for ignored in ("secret", "metrics/coefficients.csv"):
         old.run("git", "check-ignore", ignored)
 
+    assert "dvc.yaml.upgraded has yet" in command("upgrade", old.folder)[0]
     old.run("sh", "-ec", "\n".join(re.findall(r"(?m)^  ((?:mv|rm) .*)", said)))
     assert not (old / "nearline").exists()
     assert "echo mine" in (old / "dvc.yaml").read_text()
