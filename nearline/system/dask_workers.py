@@ -14,7 +14,7 @@ from typing import Any
 
 from nearline.errors import NearlineError, listing
 from nearline.system.progress import working
-from nearline.system.threads import Block, Result, Shared, blas_libraries
+from nearline.system.threads import Block, Result, Shared, single_threaded_blas
 
 try:
     import distributed
@@ -25,7 +25,10 @@ except ImportError:
     ) from None
 
 PATIENCE_SECONDS = 10
-_START_WORKERS = "Start `dask worker` from the project's folder, with PYTHONPATH=. set."
+_START = (
+    "Start `dask scheduler` and `dask worker` from an environment with this project's packages, "
+    "such as its `.venv/bin/dask`."
+)
 
 
 @cache
@@ -37,9 +40,9 @@ def code_fingerprint() -> str:
 
 def _run_block(fingerprint: str, work: Callable[[Any, Any], Any], shared: Any, block: Any) -> Any:
     if fingerprint != code_fingerprint():  # a worker that joined after the first check
-        raise NearlineError(f"a Dask worker runs other nearline code. {_START_WORKERS}")
-    blas_libraries().limit(limits=1)
-    return work(shared, block)
+        raise NearlineError(f"a Dask worker runs other nearline code. {_START}")
+    with single_threaded_blas():
+        return work(shared, block)
 
 
 class Cluster:
@@ -108,25 +111,30 @@ class Cluster:
             self._client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
         except TimeoutError:
             raise NearlineError(
-                f"the Dask cluster at {self._address} has no workers. {_START_WORKERS}"
+                f"the Dask cluster at {self._address} has no workers. {_START}"
             ) from None
 
     def _require_same_code(self) -> None:
         # A local function travels by value, so it also runs where nearline is missing.
-        def fingerprint_there() -> str:
-            from nearline.system import dask_workers
-
+        def fingerprint_there() -> str | None:
+            try:
+                from nearline.system import dask_workers
+            except ImportError:
+                return None
             return dask_workers.code_fingerprint()
 
         found = self._client.run(fingerprint_there, on_error="return")
+        found["the scheduler"] = self._client.run_on_scheduler(
+            fingerprint_there
+        )  # it unpacks tasks
         if others := [
-            worker
-            for worker, answer in found.items()
+            process
+            for process, answer in found.items()
             if answer != code_fingerprint() and not isinstance(answer, OSError)  # one that died
         ]:
             raise NearlineError(
-                f"these Dask workers lack nearline or run other nearline code: {listing(others)}. "
-                f"Stop them. {_START_WORKERS}"
+                "these Dask processes lack nearline or run other nearline code: "
+                f"{listing(others)}. Stop them. {_START}"
             )
 
 

@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -16,7 +16,8 @@ Shared = TypeVar("Shared")
 Block = TypeVar("Block")
 Result = TypeVar("Result")
 
-_blas_lock = threading.RLock()
+# BLAS has one setting for the process: its first user lowers it, and its last restores it.
+_blas_lock, _blas_limit, _blas_users = threading.Lock(), ExitStack(), 0
 
 
 def thread_count() -> int:
@@ -34,8 +35,18 @@ def blas_libraries() -> Any:
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
     """BLAS threads would fight ours, and their number would change the last digits."""
-    with _blas_lock, blas_libraries().limit(limits=1):
+    global _blas_users
+    with _blas_lock:
+        if _blas_users == 0:
+            _blas_limit.enter_context(blas_libraries().limit(limits=1))
+        _blas_users += 1
+    try:
         yield
+    finally:
+        with _blas_lock:
+            _blas_users -= 1
+            if _blas_users == 0:
+                _blas_limit.close()
 
 
 def row_blocks(n_rows: int, size: int) -> list[slice]:
