@@ -10,14 +10,15 @@ from typing import Any, Literal
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.columns import CACHED_CELLS
 from nearline.maths.doubledouble import power_of_two_above
 from nearline.maths.neighbours.levels import Levels
 from nearline.maths.neighbours.points import MISMATCH, POWER, Metric, Points, size_of
-from nearline.maths.neighbours.space import CACHED_CELLS
 from nearline.maths.neighbours.tiles import Tiles
 from nearline.system.threads import row_blocks
 
 OTHER_ROUNDINGS = 8  # beside one for each column: storing both rows, and adding their terms
+OVERLAP_CELLS = 2**18  # of the Manhattan overlaps at a time: 1 MB, which stays in the cache
 PADDING = 1e30  # the bound of the rows that fill up the last tile
 
 
@@ -108,7 +109,7 @@ class ManhattanBounds(Bounds):
     def _fill(self, tile: Array, queries: Array, out: Array) -> None:
         columns = np.ascontiguousarray(tile.T)
         coordinates, minus_two = columns[:-2], np.full(len(columns) - 2, -2, tile.dtype)
-        for rows in row_blocks(len(queries), max(1, 4 * CACHED_CELLS // tile.size)):
+        for rows in row_blocks(len(queries), max(1, OVERLAP_CELLS // tile.size)):
             overlaps = np.minimum(coordinates, queries[rows, :-2, None])
             np.matmul(minus_two, overlaps, out=out.T[rows])
         out += columns[-2, :, None]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.columns import CACHED_CELLS
 from nearline.maths.neighbours.points import Points
-from nearline.maths.neighbours.space import CACHED_CELLS
 from nearline.maths.scramble import mix
 from nearline.maths.statistics import spaced_rows
 from nearline.system.threads import row_blocks

@@ -7,12 +7,11 @@ This is priority sampling, with a hash of each row in place of a random number.
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.columns import column_blocks
 from nearline.maths.matrix import Matrix
-from nearline.maths.neighbours.space import column_blocks
-from nearline.maths.scramble import mix
+from nearline.maths.row_keys import row_keys
 
 SAMPLE_ROWS = 2000  # docs/neighbours.md has what a sample of this size loses
-ROUNDED_BITS = 20  # of 52; the last digits of a filled-in number depend on the order of the rows
 
 
 def sample_weights(matrix: Matrix, targets: Array, rows: Array) -> Array:
@@ -25,7 +24,7 @@ def sample_weights(matrix: Matrix, targets: Array, rows: Array) -> Array:
         weights[rows] = 1
         return weights
     importance = (1 + _unusualness(matrix.numbers) + _unusualness(targets))[rows]
-    draws = _uniform_hashes(matrix, targets)[rows] / importance
+    draws = row_keys(matrix, targets)[rows] / 2.0**64 / importance
     different = np.unique(draws)
     threshold = different[SAMPLE_ROWS] if len(different) > SAMPLE_ROWS else np.inf
     chance = np.minimum(1, threshold * importance)
@@ -43,15 +42,3 @@ def _unusualness(table: Array) -> Array:
         variances = squares.mean(axis=1, keepdims=True)
         total += (squares / np.where(variances > 0, variances, 1)).sum(axis=0)
     return total / max(1, table.shape[1])
-
-
-def _uniform_hashes(matrix: Matrix, targets: Array) -> Array:
-    """From 0 to 1. Neither the order of the columns nor that of the classes changes them."""
-    hashes = np.zeros(len(targets), np.uint64)
-    for table in (matrix.numbers, targets, *(one.codes[:, None] for one in matrix.categories)):
-        for _, columns in column_blocks(table):
-            # In place of its position, a column is told apart by how many rows hold its minimum.
-            at_minimum = np.sum(columns == columns.min(axis=1, keepdims=True), axis=1)
-            bits = columns.view(np.uint64) >> np.uint64(ROUNDED_BITS)
-            hashes += mix(bits ^ mix(at_minimum)[:, None]).sum(axis=0)
-    return hashes / 2.0**64

@@ -9,10 +9,10 @@ import threading
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.columns import CACHED_CELLS
 from nearline.maths.neighbours.bounds import PADDING, Bounds, EuclideanBounds, ManhattanBounds
 from nearline.maths.neighbours.points import POWER, Found, Metric, Points, smallest
 from nearline.maths.neighbours.shortlist import MAX_BUNDLE, Shortlist
-from nearline.maths.neighbours.space import CACHED_CELLS
 from nearline.maths.neighbours.tiles import Tiles
 from nearline.system.threads import row_blocks
 

@@ -1,18 +1,15 @@
 """Centring and standardising a matrix's numbers, as learned on the training rows."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.columns import column_blocks
 from nearline.maths.doubledouble import EPSILON
 from nearline.maths.matrix import Matrix
 from nearline.maths.neighbours.points import POWER, Metric, Points
 from nearline.maths.statistics import middle_values, spaced_rows
-from nearline.system.threads import row_blocks
-
-CACHED_CELLS = 2**16  # a block of doubles that stays in the processor's cache
 
 
 @dataclass
@@ -42,9 +39,3 @@ class Space:
         for column, category in zip(codes.T, matrix.categories, strict=True):
             column[:] = category.codes
         return Points(numbers, codes)
-
-
-def column_blocks(table: Array) -> Iterator[tuple[slice, Array]]:
-    """Copies of a few columns at a time, as rows: only along those does NumPy sum accurately."""
-    for span in row_blocks(table.shape[1], max(1, CACHED_CELLS // len(table))):
-        yield span, np.array(table.T[span], np.float64, order="C")
