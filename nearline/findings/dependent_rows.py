@@ -98,8 +98,7 @@ def _unexplained(features: pd.DataFrame, target: pd.Series) -> Array:
     """The ranks of what a rough additive fit leaves of the target, or of its commonest class."""
     left = target == target.mode()[0] if target.dtype == "category" else target
     left = left - left.mean()
-    numbers = features.select_dtypes("number")
-    numbers = ((numbers - numbers.mean()) / numbers.std()).fillna(0).to_numpy()
+    numbers = _standardised(features.select_dtypes("number"))
     most = len(left) // _ROWS_FOR_EACH_TERM
     with single_threaded_blas():
         if numbers.shape[1] > most:
@@ -113,6 +112,14 @@ def _unexplained(features: pd.DataFrame, target: pd.Series) -> Array:
     # Rounded, because what is left of an exact fit is not noise but the last digits.
     scale = 1 if target.dtype == "category" else target.std()
     return np.asarray((left / scale).round(6).rank())
+
+
+def _standardised(table: pd.DataFrame) -> Array:
+    """A column at a time, which needs no second copy of the table. A blank takes the mean."""
+    numbers = np.empty(table.shape, order="F")
+    for position, (_, column) in enumerate(table.items()):
+        numbers[:, position] = ((column - column.mean()) / column.std()).fillna(0)
+    return numbers
 
 
 def _by_value(column: pd.Series, errors: Array) -> tuple[Array, Array]:

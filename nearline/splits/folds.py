@@ -11,6 +11,12 @@ from nearline.maths.scramble import mix
 INNER_FOLDS = 10
 
 
+def count_distinct(values: Array) -> int:
+    """By sorting: np.unique's hash table is many times slower when most integers differ."""
+    ordered = np.sort(values)
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1
+
+
 def occurrences(hashes: Array) -> Array:
     """For each row, how many identical rows come before it."""
     ordered, count = np.sort(hashes), np.zeros(len(hashes), np.int64)
@@ -96,7 +102,7 @@ def keyed_folds(keys: Array, count: int, repeats: int, seed: int) -> Folds:
     assignment = np.empty((repeats, len(distinct)), np.int16)
     for repeat, drawn in enumerate(assignment):
         drawn[:] = _draws(distinct, seed, repeat) % np.uint64(count)
-        if len(np.unique(drawn)) < count:  # too few keys to fill every fold by chance
+        if count_distinct(drawn) < count:  # too few keys to fill every fold by chance
             drawn[_shuffled(distinct, seed, repeat)] = np.arange(len(distinct)) % count
     return Folds(assignment[:, codes], count)
 
@@ -136,7 +142,7 @@ def inner_splits(groups: Array | None, times: Array | None) -> list[tuple[Array,
     ties = times if times is not None else groups
     if ties is None:
         return None
-    distinct = len(np.unique(ties))
+    distinct = count_distinct(ties)
     if distinct < 2:  # one group or instant: leave-one-out is all there is
         return None
     if times is None:

@@ -6,7 +6,14 @@ from nearline.arrays import Array
 from nearline.errors import NearlineError
 from nearline.maths.scramble import mix
 from nearline.settings.params import SplitSettings
-from nearline.splits.folds import Folds, forward_folds, grouped_folds, keyed_folds, shuffled_folds
+from nearline.splits.folds import (
+    Folds,
+    count_distinct,
+    forward_folds,
+    grouped_folds,
+    keyed_folds,
+    shuffled_folds,
+)
 from nearline.splits.ties import Ties
 
 # Repeats sharpen a comparison by the same factor on any table, and a large one has less need of
@@ -33,7 +40,7 @@ def kept_aside(ties: Ties, share: float) -> Array:
         units = "rows" if ties.groups is None else "groups"
         raise NearlineError(
             f"split.test is {share:g}, which keeps {'all' if aside.any() else 'none'} of the "
-            f"{len(np.unique(ties.keys)):,} {units} aside. Choose another share, or 0."
+            f"{count_distinct(ties.keys):,} {units} aside. Choose another share, or 0."
         )
     return aside
 
@@ -62,7 +69,7 @@ def make_folds(ties: Ties, classes: Array | None, split: SplitSettings) -> Folds
     if ties.groups is None:
         _require(units, count, "usable rows", split)
     else:
-        units = len(np.unique(ties.groups))
+        units = count_distinct(ties.groups)
         what = "different rows" if split.group is None else f"groups in {split.group!r}"
         if split.group is not None and ties.copies is not None:
             what += " that share no copied row (see clean.duplicates)"
@@ -79,7 +86,7 @@ def make_folds(ties: Ties, classes: Array | None, split: SplitSettings) -> Folds
 
 
 def _forward(times: Array, groups: Array | None, split: SplitSettings) -> Folds:
-    _require(len(np.unique(times)), split.folds + 1, f"different values of {split.time!r}", split)
+    _require(count_distinct(times), split.folds + 1, f"different values of {split.time!r}", split)
     folds = forward_folds(times, split.folds, groups, split.seed)
     if all(len(train) for train, _ in folds):
         return folds

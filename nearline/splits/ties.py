@@ -8,7 +8,7 @@ import pandas as pd
 
 from nearline.arrays import Array
 from nearline.splits.copies import equal_rows, judge_copies
-from nearline.splits.folds import row_identities
+from nearline.splits.folds import count_distinct, row_identities
 from nearline.splits.hashes import row_hashes
 from nearline.tables.roles import Roles
 from nearline.tables.selection import why_unusable
@@ -26,7 +26,7 @@ class Ties:
     def repeated_rows(self) -> int:
         """How many rows equal an earlier one."""
         codes = self.equal if self.copies is None else self.copies
-        return 0 if codes is None else len(codes) - len(np.unique(codes))
+        return 0 if codes is None else len(codes) - count_distinct(codes)
 
     def reading(self) -> Literal["together", "independent"] | None:
         """How equal rows are split, if there are any."""

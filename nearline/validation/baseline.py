@@ -8,6 +8,7 @@ from nearline.models.sample import Sample
 from nearline.results.model import Groundwork, ModelResult, Validation
 from nearline.results.records import FoldScores
 from nearline.settings.params import BASELINE
+from nearline.splits.folds import count_distinct
 from nearline.validation.metrics import score_rows
 from nearline.validation.scores import (
     Predicted,
@@ -54,7 +55,7 @@ def lay_groundwork(dataset: Dataset) -> Groundwork:
         [test for _, test in sizes],
         scored_variance(sample, folds),
         {},
-        None if sample.groups is None else len(np.unique(sample.groups)),
+        None if sample.groups is None else count_distinct(sample.groups),
         forward=sample.times is not None,
         has_classes=sample.classes is not None,
     )

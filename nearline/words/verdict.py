@@ -39,9 +39,15 @@ def advice(comparison: Comparison) -> str:
     *first, last = [name for name in comparison.tied if name != BASELINE]
     if not first:
         return f"Use {chosen}. Too close to call between {chosen} and the {BASELINE}."
-    is_simplest = chosen in comparison.useful
-    reason = "the simplest that clearly beats the baseline" if is_simplest else "which scores best"
-    return f"Use {chosen}, {reason}. Too close to call between {listing(first)} and {last}."
+    if chosen not in comparison.useful:
+        reason = "scores best"
+    elif set(comparison.useful).issuperset([*first, last]):
+        reason = "is the simplest"
+    else:
+        reason = "is the simplest that clearly beats the baseline"
+    return (
+        f"Use {chosen}. Too close to call between {listing(first)} and {last}; {chosen} {reason}."
+    )
 
 
 def typical_error(comparison: Comparison, metrics: Metrics, target: str) -> str:
@@ -52,7 +58,8 @@ def typical_error(comparison: Comparison, metrics: Metrics, target: str) -> str:
     test = metrics[name].get("test")
     if "accuracy" in scores:
         aside = f" ({test['accuracy']:.1%} of those kept aside)" if test else ""
-        area = f" Its AUC is {scores['auc']:.3f}, where chance has 0.5." if "auc" in scores else ""
+        adds_auc = "auc" in scores and comparison.metric != "auc"
+        area = f" Its AUC is {scores['auc']:.3f}, where chance has 0.5." if adds_auc else ""
         return (
             f"{name} gets {target} right in {scores['accuracy']:.1%} of new rows{aside}, against "
             f"{guess['accuracy']:.1%} for always naming the commonest class.{area}"
@@ -82,7 +89,7 @@ def certainty(comparison: Comparison) -> str:
         loss = -lead.ci_low
     text = (
         f"{_scores(comparison, lead)}. With {_CONFIDENCE} confidence, choosing {chosen} loses at "
-        f"most {_amount(comparison, loss)}."
+        f"most {_amount(comparison, loss, best)}."
     )
     if chosen not in comparison.useful:
         text += f" Only {listing(comparison.useful)} is sure to beat the baseline."
@@ -96,7 +103,8 @@ def _doubt_of_any_gain(comparison: Comparison, lead: Difference) -> str:
     if lead.p < ALPHA:
         models = len(comparison.differences)
         return f"{text} As the best of {models} models, it needs a clearer lead than that."
-    return f"{text} Its gain could be nothing, or as much as {_amount(comparison, lead.ci_high)}."
+    most = _amount(comparison, lead.ci_high, BASELINE)
+    return f"{text} Its gain could be nothing, or as much as {most}."
 
 
 def _scores(comparison: Comparison, lead: Difference) -> str:
@@ -107,11 +115,13 @@ def _scores(comparison: Comparison, lead: Difference) -> str:
     )
 
 
-def _amount(comparison: Comparison, difference: float) -> str:
-    difference, best = max(difference, 0.0), comparison.ranking[0].score
+def _amount(comparison: Comparison, difference: float, model: str) -> str:
+    """In the metric's units, and as a share of this model's score."""
+    difference = max(difference, 0.0)
+    score = next(one.score for one in comparison.ranking if one.model == model)
     text = f"{number(difference, 2)} in {METRICS[comparison.metric].label}"
-    if METRICS[comparison.metric].relative and best and difference:
-        return f"{text} ({number(100 * difference / best, 2)}%)"
+    if METRICS[comparison.metric].relative and score and difference:
+        return f"{text} ({number(100 * difference / score, 2)}%)"
     return text
 
 

@@ -78,7 +78,10 @@ def test_the_simplest_of_equals_is_recommended_with_its_possible_loss():
     comparison = compare(folds, "rmse", {"fancy": (4, 1), "plain": (1, 9), "poor": (1, 1)})
     loss = 0.02 + stats.t.ppf(0.975, 9) * np.sqrt(1 / 10 + 1 / 4) * wobble.std(ddof=1)
     assert (comparison.outcome, comparison.winner) == ("too_close", None)
-    assert advice(comparison).startswith("Use plain, the simplest")
+    assert (
+        advice(comparison)
+        == "Use plain. Too close to call between fancy and plain; plain is the simplest."
+    )
     assert f"choosing plain loses at most {loss:.2f} in RMSE" in certainty(comparison)
 
 
