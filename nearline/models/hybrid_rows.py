@@ -7,40 +7,40 @@ import numpy as np
 from nearline.arrays import Array
 from nearline.maths.hybrid.leftovers import MAX_POINTS
 from nearline.maths.hybrid.rows import Rows, Split
+from nearline.maths.row_keys import row_keys
 from nearline.maths.scramble import mix
 from nearline.models.training import Training
-from nearline.splits.folds import inner_splits, row_identities
+from nearline.splits.folds import inner_splits, occurrences, row_identities
 
 SPLITS = 3  # each costs a fit, so the inner splits are merged into these
 PERIODS = 20  # into which time is cut, to see what near times share
-_ROUNDED_BITS = np.uint64(28)  # the last digits of a filled blank can depend on the rows' order
-
-
-def content_keys(training: Training) -> Array:
-    """A hash of each row's target, features and time."""
-    matrix = training.matrix
-    keys = np.zeros(matrix.n_rows, np.uint64)
-    for column in [training.sample.target.astype(np.float64), *matrix.numbers.T]:
-        keys = mix(keys + ((column + 0.0).view(np.uint64) >> _ROUNDED_BITS))
-    for category in matrix.categories:
-        keys = mix(keys + mix(category.codes))
-    if training.times is not None:
-        keys = mix(keys + mix(_codes(training.times)))
-    return keys
 
 
 def scrambled(training: Training) -> tuple[Array, Array | None]:
     """Rows in an order that only their content decides, and their groups if those still matter."""
-    keys, groups = content_keys(training), training.groups
-    kept = np.arange(len(keys))
+    keys, groups = row_keys(training.matrix, training.targets), training.groups
+    if training.times is not None:
+        keys += mix(_codes(training.times))
+    order = _by_content(training, keys)
     if groups is not None:
-        _, first, codes = np.unique(groups, return_index=True, return_inverse=True)
-        if np.array_equal(keys, keys[first][codes]):  # the groups are only copies
-            kept, groups = first, None
-        else:
-            keys = mix(keys + mix(codes))
-    order = kept[np.argsort(row_identities(keys[kept]))]
+        _, first, codes = np.unique(groups[order], return_index=True, return_inverse=True)
+        if np.array_equal(keys[order], keys[order[first]][codes]):  # the groups are only copies
+            order, groups = order[np.sort(first)], None
+    order = order[np.argsort(row_identities(keys[order]))]
     return order, None if groups is None else groups[order]
+
+
+def _by_content(training: Training, keys: Array) -> Array:
+    """Sorted by key. Different rows can share one, so such rows are sorted by their cells."""
+    order = np.argsort(keys)
+    shared = np.isin(keys[order], keys[occurrences(keys) > 0])
+    tied = order[shared]
+    columns = [training.sample.target, *training.matrix.numbers.T]
+    columns += [category.codes for category in training.matrix.categories]
+    if training.groups is not None:
+        columns.append(training.groups)
+    order[shared] = tied[np.lexsort([column[tied] for column in (*columns, keys)])]
+    return order
 
 
 def rows_of(training: Training) -> Rows:

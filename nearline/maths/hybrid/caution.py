@@ -7,13 +7,14 @@ a curve could then follow what some rows merely share.
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.hybrid.equations import Penalty
 from nearline.maths.hybrid.fits import Fit
 from nearline.maths.hybrid.rows import Rows
 
 DOUBT = 2  # standard errors by which a lighter penalty must do better
 
 
-def best_penalty(fit: Fit, penalties: list[Array], rows: Rows) -> int:
+def best_penalty(fit: Fit, penalties: list[Penalty], rows: Rows) -> int:
     """The position of the last, and heaviest, that is not clearly worse than the best."""
     errors = np.zeros((len(penalties), len(fit.targets)))
     for train, test in rows.splits:

@@ -7,10 +7,12 @@ import numpy as np
 
 from nearline.arrays import Array
 from nearline.maths.gram import blocks_of, gram_of_blocks, total
+from nearline.maths.hybrid.equations import Tall, Wide
 from nearline.maths.matrix import Category, Matrix
 from nearline.system.threads import map_threads
 
 KEPT_CELLS = 2**24  # 130 MB. A larger design is made again for each pass over its rows
+WIDE = 2  # with more columns than this for each row, a system in the rows is quicker
 WRITTEN_LEVELS = 64  # beside hundreds of other columns, this many 0/1 columns cost less than codes
 
 
@@ -48,21 +50,21 @@ class Design:
 
         return total(sums, blocks_of(self.n_rows, self._width), np.add) / self.n_rows
 
-    def normal_equations(self, targets: Array, weights: Array | None = None) -> tuple[Array, Array]:
-        """X'WX and X'Wy, from one pass over the rows."""
+    def equations(self, target: Array, weights: Array | None = None) -> Tall | Wide:
+        roots = np.ones(self.n_rows) if weights is None else np.sqrt(weights)
+        if WIDE * self.n_rows < self.n_columns:
+            return Wide(self._block(slice(None)).dense() * roots[:, None], target * roots)
         coded = replace(self._source, categories=[*filter(stays_coded, self._source.categories)])
-        # Scaling the rows halves the work, since the product is then symmetric; codes cannot be.
-        roots = None if weights is None or coded.categories else np.sqrt(weights)
+        # Scaling the rows halves the work, since the product is then symmetric. Codes cannot be.
+        is_scaled = weights is not None and not coded.categories
 
-        def with_targets(rows: slice) -> Matrix:
-            block = self._block(rows)
-            wider = with_columns(block, targets[rows, None])
-            if roots is not None:
-                wider.numbers *= roots[rows, None]
-            return wider
+        def with_target(rows: slice) -> Matrix:
+            block = with_columns(self._block(rows), target[rows, None])
+            if is_scaled:
+                block.numbers *= roots[rows, None]
+            return block
 
-        product = gram_of_blocks(with_targets, coded, weights if roots is None else None)
-        return product[:-1, :-1], product[-1, :-1]
+        return Tall(gram_of_blocks(with_target, coded, None if is_scaled else weights))
 
     def _block(self, rows: slice) -> Matrix:
         if self._kept is None:

@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from nearline.arrays import Array
-from nearline.maths.hybrid.cholesky import inverse_root
 from nearline.maths.hybrid.design import Design
+from nearline.maths.hybrid.equations import Penalty
 
 MIN_NOISE = 1e-12  # of the target's variance; below this, a sum of squares is only rounding
 LEAST_WEIGHT = 1e-12  # of a row whose class is as good as certain, which is divided by
@@ -26,8 +26,8 @@ class Fit(ABC):
         )
 
     @abstractmethod
-    def improve(self, penalty: Array) -> Array:
-        """Returns the degrees of freedom that each column uses, if its penalty is its own."""
+    def improve(self, penalty: Penalty) -> Array:
+        """Returns the degrees of freedom that each column of the curves uses."""
 
     @abstractmethod
     def estimates(self, links: Array) -> Array: ...
@@ -36,7 +36,7 @@ class Fit(ABC):
     def weights(self, estimates: Array) -> Array:
         """Of each row in a least-squares step."""
 
-    def settle(self, penalty: Array) -> None:
+    def settle(self, penalty: Penalty) -> None:
         for _ in range(self.steps):
             self.improve(penalty)
 
@@ -53,12 +53,10 @@ class NumberFit(Fit):
 
     def __init__(self, design: Design, targets: Array, start: Array | None = None) -> None:
         super().__init__(design, targets, start)
-        self._gram, self._products = design.normal_equations(targets[:, 0])
-        self._squares = float(np.sum(targets**2))
+        self._equations = design.equations(targets[:, 0])
 
-    def improve(self, penalty: Array) -> Array:
-        solution, freedom = solve(self._gram, penalty, self._products)
-        squares = self._squares - solution @ (2 * self._products - self._gram @ solution)
+    def improve(self, penalty: Penalty) -> Array:
+        solution, freedom, squares = self._equations.solve(penalty)
         self.noise = max(squares / max(self.design.n_rows - freedom.sum(), 1), MIN_NOISE)
         self.coefficients = solution[:, None]
         return freedom
@@ -82,7 +80,7 @@ class ClassFit(Fit):
             self.coefficients[0] = np.log(shares / (1 - shares) if len(shares) == 1 else shares)
         self._links = design.times(self.coefficients)
 
-    def improve(self, penalty: Array) -> Array:
+    def improve(self, penalty: Penalty) -> Array:
         """A step for each class in turn, which keeps every system as small as one class's."""
         outputs = self.targets.shape[1]
         freedom = sum(self._step(output, penalty) for output in range(outputs))
@@ -97,33 +95,27 @@ class ClassFit(Fit):
     def weights(self, estimates: Array) -> Array:
         return estimates * (1 - estimates)
 
-    def _step(self, output: int, penalty: Array) -> Array:
+    def _step(self, output: int, penalty: Penalty) -> Array:
         start, target = self.coefficients[:, output], self.targets[:, output]
         others = np.delete(with_every_class(self._links), output - self.targets.shape[1], axis=1)
         odds = self._links[:, output] - _log_sum_exp(others)
         shares = probabilities(odds[:, None])[:, 1]
         weights = np.maximum(self.weights(shares), LEAST_WEIGHT)
-        gram, slope = self.design.normal_equations((target - shares) / weights, weights)
-        step, freedom = solve(gram, penalty, slope - penalty @ start)
+        working = self._links[:, output] + (target - shares) / weights
+        solution, freedom, _ = self.design.equations(working, weights).solve(penalty)
+        step = solution - start
         change = self.design.times(step)
 
         def loss(length: float) -> float:
             moved, links = start + length * step, odds + length * change
             deviance = 2 * np.sum(np.logaddexp(0, links) - target * links)
-            return float(deviance + moved @ penalty @ moved)
+            return float(deviance + penalty.of(moved))
 
         before, lengths = loss(0), 0.5 ** np.arange(HALVINGS)
         length = next((length for length in lengths if loss(length) <= before), 0)
         self.coefficients[:, output] += length * step
         self._links[:, output] += length * change
         return freedom
-
-
-def solve(gram: Array, penalty: Array, products: Array) -> tuple[Array, Array]:
-    """The penalised solution, and each column's degrees of freedom."""
-    root = inverse_root(gram + penalty)
-    freedom = 1 - penalty.diagonal() * np.einsum("ij,ij->j", root, root)
-    return root.T @ (root @ products), np.maximum(freedom, 0)
 
 
 def with_every_class(links: Array) -> Array:

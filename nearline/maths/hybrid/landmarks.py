@@ -12,6 +12,7 @@ from nearline.maths.hybrid.basis import Basis
 from nearline.maths.hybrid.caution import best_penalty
 from nearline.maths.hybrid.design import Design, with_columns
 from nearline.maths.hybrid.distance import drawn_by_residual, likeness
+from nearline.maths.hybrid.equations import Penalty
 from nearline.maths.hybrid.fits import Fit
 from nearline.maths.hybrid.rows import Rows
 from nearline.maths.matrix import Matrix
@@ -40,23 +41,14 @@ class Landmarks:
         """Rows in the basis's columns, with one more column for each landmark."""
         return with_columns(curves, likeness(self.points, curves.times(self.axes))[0].T)
 
-    def fit(self, curves: Fit, basis: Basis, penalty: Array, signal: float, rows: Rows) -> Fit:
+    def fit(self, curves: Fit, basis: Basis, penalty: Penalty, signal: float, rows: Rows) -> Fit:
         """`penalty` is the curves' own. They are fitted again, as landmarks take over some work."""
-        count = len(self.points)
         design = Design(rows.matrix, lambda block: self.beside(basis.expand(block)))
-        start = np.pad(curves.coefficients, ((0, count), (0, 0)))
+        start = np.pad(curves.coefficients, ((0, len(self.points)), (0, 0)))
         fit = type(curves)(design, curves.targets, start)
-        own = _among(self.points) / signal
-
-        def joint(caution: float) -> Array:
-            both = np.pad(penalty, (0, count))
-            both[-count:, -count:] = caution * own
-            return both
-
-        caution = CAUTIONS[0]
-        if rows.splits:
-            caution = CAUTIONS[best_penalty(fit, [joint(one) for one in CAUTIONS], rows)]
-        fit.settle(joint(caution))
+        corner = _among(self.points) / signal
+        candidates = [Penalty(penalty.diagonal, caution * corner) for caution in CAUTIONS]
+        fit.settle(candidates[best_penalty(fit, candidates, rows) if rows.splits else 0])
         return fit
 
 

@@ -1,11 +1,11 @@
 """Fitting a hybrid: the curves, then a distance, the landmarks and the nearest rows."""
 
-from nearline.arrays import Array
 from nearline.maths.hybrid.axes import candidate_axes
 from nearline.maths.hybrid.basis import Basis
 from nearline.maths.hybrid.curves import fit_curves
 from nearline.maths.hybrid.design import Design
 from nearline.maths.hybrid.distance import learn_likeness
+from nearline.maths.hybrid.equations import Penalty
 from nearline.maths.hybrid.fits import ClassFit, Fit, NumberFit
 from nearline.maths.hybrid.landmarks import Landmarks
 from nearline.maths.hybrid.leftovers import MAX_POINTS, Leftovers
@@ -29,7 +29,7 @@ def learn(rows: Rows) -> Blend:
     return Blend(basis, fit.coefficients, mean_effects, correction, rows.has_classes, centre, scale)
 
 
-def _correction(curves: Fit, basis: Basis, penalty: Array, rows: Rows) -> Correction | None:
+def _correction(curves: Fit, basis: Basis, penalty: Penalty, rows: Rows) -> Correction | None:
     sample = basis.expand(rows.matrix.block(SAMPLE))
     residuals, weights = curves.residuals(SAMPLE)
     axes, families = candidate_axes(basis, sample, curves.coefficients)

@@ -1,19 +1,30 @@
 import numpy as np
 import pytest
+from scipy.linalg import block_diag
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from nearline.maths.hybrid.design import Design, with_columns
+from nearline.maths.hybrid.equations import Penalty
 from nearline.maths.hybrid.fits import ClassFit, NumberFit
 from nearline.maths.matrix import Category, Matrix
 
+SHAPES = {
+    "written": (400, 3, True),
+    "coded": (400, 70, True),
+    "in blocks": (400, 70, False),
+    "wide": (30, 70, True),
+}
 
-@pytest.fixture(params=[(3, True), (70, True), (70, False)], ids=["narrow", "wide", "in blocks"])
+
+@pytest.fixture(params=SHAPES)
 def design_and_dense(request, rng, monkeypatch):
-    (levels, keep), n = request.param, 700
+    n, levels, keep = SHAPES[request.param]
     monkeypatch.setattr("nearline.maths.gram.MAX_BLOCK_ROWS", 128)
     numbers, codes = np.c_[np.ones(n), rng.normal(size=n)], rng.integers(levels, size=n)
-    source = Matrix(numbers, np.arange(2), [Category(codes, np.bincount(codes) / n, None, 2)])
+    source = Matrix(
+        numbers, np.arange(2), [Category(codes, np.bincount(codes, minlength=levels) / n, None, 2)]
+    )
     design = Design(
         source, lambda rows: with_columns(rows.compact(), rows.numbers[:, 1:] ** 2), keep
     )
@@ -22,14 +33,16 @@ def design_and_dense(request, rng, monkeypatch):
 
 def test_a_number_fit_is_ridge_regression(design_and_dense, rng):
     design, x = design_and_dense
-    y, penalty = rng.normal(size=(len(x), 1)), np.diag(rng.uniform(1, 9, x.shape[1]))
+    y, diagonal = rng.normal(size=(len(x), 1)), rng.uniform(1, 9, x.shape[1] - 2)
+    corner = np.array([[3.0, 1.0], [1.0, 2.0]])
+    penalty = block_diag(np.diag(diagonal), corner)
     fit = NumberFit(design, y)
-    freedom = fit.improve(penalty)
+    freedom = fit.improve(Penalty(diagonal, corner))
     solver = np.linalg.solve(x.T @ x + penalty, x.T)
     assert fit.coefficients == pytest.approx(solver @ y, abs=1e-8)
-    assert freedom == pytest.approx(np.diag(solver @ x), abs=1e-7)
+    assert freedom == pytest.approx(np.diag(solver @ x)[:-2], abs=1e-7)
     squares = np.sum((y - x @ solver @ y) ** 2)
-    assert fit.noise == pytest.approx(squares / (len(x) - np.trace(solver @ x)))
+    assert fit.noise == pytest.approx(squares / (len(x) - freedom.sum()))
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
@@ -47,6 +60,6 @@ def test_a_class_fit_reaches_the_penalised_likelihoods_peak(design_and_dense, rn
     # A start this far off makes a full Newton step overshoot.
     fit = ClassFit(design, targets[:, -outputs:], rng.normal(0, 3, (x.shape[1], outputs)))
     for _ in range(15):
-        fit.improve(30 * np.eye(x.shape[1]))
+        fit.improve(Penalty(np.full(x.shape[1], 30.0)))
     best = minimize(loss, np.zeros(fit.coefficients.size), jac=True)
     assert fit.coefficients.ravel() == pytest.approx(best.x, abs=1e-4)
