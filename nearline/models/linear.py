@@ -11,7 +11,7 @@ from nearline.arrays import Array
 from nearline.maths.linear.fit import Fit
 from nearline.maths.matrix import Matrix
 from nearline.models.base import Model
-from nearline.models.encoding import Encoding, Formula
+from nearline.models.encoding import Formula
 from nearline.models.inputs import level_name
 from nearline.models.training import Estimate, Parts, State, Training
 
@@ -38,10 +38,11 @@ class LinearState(State):
 Linear = TypeVar("Linear", bound=LinearState)
 
 
-def measured_columns(encoding: Encoding) -> Array:
+def measured_columns(training: Training) -> Array:
     """A mask of the encoded columns that hold quantities rather than 0 and 1."""
-    is_measured = [not term.is_indicator for term in encoding.terms]
-    return np.repeat(is_measured, [term.width for term in encoding.terms])
+    is_measured, terms = np.zeros(training.matrix.n_columns, bool), training.encoding.number_terms
+    is_measured[training.matrix.positions] = [not term.is_indicator for term in terms]
+    return is_measured
 
 
 @dataclass(kw_only=True, eq=False)

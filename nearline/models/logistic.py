@@ -64,7 +64,7 @@ class Logistic(InferenceModel[Likeliest]):
             )
         matrix, targets = training.matrix, training.targets
         problem = Problem.of(Basis.choose(matrix, True, [], 1), matrix, targets[:, :0])
-        is_measured = measured_columns(training.encoding)
+        is_measured = measured_columns(training)
         with np.errstate(all="ignore"):
             fit = solve_logistic(problem, targets, is_measured, training.predictions_only)
             return self._with_errors(fit, training) if fit.inverse.size else Likeliest(fit)

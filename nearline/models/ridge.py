@@ -50,7 +50,7 @@ class Ridge(LinearModel[Shrunk]):
     def _learn(self, training: Training) -> Shrunk:
         matrix = training.matrix
         problem = Problem.of(Basis.choose(matrix, True, [], 1), matrix, training.targets)
-        units = penalty_units(problem, measured_columns(training.encoding))
+        units = penalty_units(problem, measured_columns(training))
         path, tuning = RidgePath(problem, units), None
         penalty = 1.0 if self.penalty == "auto" else self.penalty  # a single row cannot choose
         if self.penalty == "auto" and matrix.n_rows > 1:

@@ -82,7 +82,10 @@ def robust(
     sandwiches: list[Sandwich],
     hypotheses: list[Hypothesis],
 ) -> Covariance:
-    """The sum of some estimators, with Satterthwaite's degrees of freedom for that sum."""
+    """The sum of some estimators. Their degrees of freedom are averaged harmonically, by size.
+
+    Satterthwaite's formula would give more, and too many when a noisy part is small by chance.
+    """
     roots, private = fit.roots, np.sum([one.private for one in sandwiches], axis=0)
     is_defined = _is_kept(fit)
     if private.any():
@@ -94,7 +97,7 @@ def robust(
     df = dfs[0]
     if len(sandwiches) > 1:
         sizes = np.array([_sizes(one.matrix, roots, tested) for one in sandwiches])
-        df = np.fmax(sizes.sum(axis=0) ** 2 / np.sum(sizes**2 / dfs, axis=0), np.min(dfs, axis=0))
+        df = np.fmax(sizes.sum(axis=0) / np.sum(sizes / dfs, axis=0), np.min(dfs, axis=0))
     # Residuals show nothing along private directions. Intervals take the pooled variance there.
     matrix = sum(one.matrix for one in sandwiches) + variance * private
     by_term = np.where(is_defined, df[: len(roots)], np.nan)

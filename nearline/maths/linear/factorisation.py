@@ -70,7 +70,7 @@ def factorise(problem: Problem, *, predictions_only: bool = False) -> Factor:
     is_qr_slow = problem.source.n_rows * problem.basis.width**2 > _MOST_QR_WORK
     is_loose = predictions_only or (is_qr_slow and bool(problem.source.wide_categories))
     limit = LOOSE_GRAM_LIMIT if is_loose else GRAM_LIMIT
-    return _by_cholesky(problem, limit) or _by_qr(problem)
+    return _by_cholesky(problem, limit) or _by_qr(problem, predictions_only)
 
 
 def _by_cholesky(problem: Problem, limit: float) -> Factor | None:
@@ -100,16 +100,23 @@ def _by_cholesky(problem: Problem, limit: float) -> Factor | None:
     return factor
 
 
-def _by_qr(problem: Problem) -> Factor:
+def _by_qr(problem: Problem, predictions_only: bool) -> Factor:
     width, norms, sizes = problem.basis.width, problem.norms, problem.sizes
-    whole = _triangle(problem, lambda rows: problem.basis.block(problem.source, rows).dense())
+
+    def written_out(rows: slice) -> Array:
+        return problem.basis.block(problem.source, rows).dense()
+
+    # A triangle would have no fewer rows than a wide table.
+    whole = written_out(slice(None)) if problem.is_wide else _triangle(problem, written_out)
     kept = independent_columns(whole, sizes)
     while True:
         directions, triangle = np.linalg.qr(whole[:, kept])
         inverse, aliased = np.zeros((width, len(kept))), np.delete(np.arange(width), kept)
         inverse[kept] = np.linalg.inv(triangle)
-        regressions = inverse @ (directions.T @ whole[:, aliased] * (kept[:, None] < aliased))
-        dependencies = without_noise(regressions, aliased, norms, sizes)
+        dependencies = np.zeros((width, len(aliased)))
+        if not predictions_only or problem.basis.powered:
+            regressions = inverse @ (directions.T @ whole[:, aliased] * (kept[:, None] < aliased))
+            dependencies = without_noise(regressions, aliased, norms, sizes)
         factor = Factor(kept, inverse, dependencies, norms)
         if factor.amplification < QR_LIMIT:
             return factor
