@@ -43,11 +43,11 @@ class Covariance:
     private: Array | None = None  # the projection on directions that rest on one row or group
     joint_df: Array | None = None  # of `matrix`, for each hypothesis; None for the textbook's F
 
-    def along(self, directions: Array) -> Array:
-        """The variance along each row of `directions`."""
+    def errors(self, roots: Array) -> Array:
+        """The standard error of each row's combination of the coefficients on Q."""
         if self.matrix is None:
-            return np.asarray(self.variance * np.einsum("ij,ij->i", directions, directions))
-        return _quadratic_forms(directions, self.matrix)
+            return np.asarray(np.sqrt(self.variance) * np.sqrt(np.einsum("ij,ij->i", roots, roots)))
+        return np.asarray(np.sqrt(_quadratic_forms(roots, self.matrix)))
 
 
 def _quadratic_forms(rows: Array, matrix: Array) -> Array:
@@ -120,9 +120,9 @@ def _contrasts(by_term: Array, hypothesis: Hypothesis, is_defined: Array) -> Arr
 
 
 def standard_errors(fit: Inferable, covariance: Covariance) -> Array:
-    variances = covariance.along(fit.inverse)
-    variances[fit.mixed] = covariance.along(fit.mixed_roots)
-    return np.where(np.isnan(covariance.df), np.nan, np.sqrt(variances))
+    errors = covariance.errors(fit.inverse)
+    errors[fit.mixed] = covariance.errors(fit.mixed_roots)
+    return np.where(np.isnan(covariance.df), np.nan, errors)
 
 
 def f_test(
