@@ -68,7 +68,8 @@ def fixed_k(make, n_rows, width, n_queries, contender):
     if contender == "faiss":
         import faiss
 
-        X, queries = X.astype(np.float32), queries.astype(np.float32)
+        # Uncentred, single precision would lose neighbours.
+        X, queries = ((rows - dense.mean(axis=0)).astype(np.float32) for rows in (X, queries))
         return lambda: y[faiss.knn(queries, X, K)[1]].mean(axis=1)
     from sklearn.neighbors import KNeighborsRegressor
 

@@ -12,15 +12,14 @@ from nearline.maths.neighbours.points import Metric, Points, Search, size_of
 from nearline.maths.neighbours.screen import Screen
 from nearline.maths.neighbours.tree import LEAF_SIZE, MAX_COLUMNS, Tree
 
-# A tree's query of normal points takes 2.5, 7, 23 and 71 us in 4, 6, 8 and 10 dimensions.
+# In 4, 6, 8 and 10 dimensions a tree's query takes 2.5, 7, 23 and 71 microseconds.
 LEAF_GROWTH = 1.8  # so it visits this many times more leaves with each dimension
 
-# Nanoseconds, for one query but for the building:
-TREE_COORDINATE = 1  # each coordinate of each point that it visits
-TREE_BUILD_PER_POINT = 70
-SCREEN_QUERY = 10_000
-SCREEN_POINT = 0.02  # nearly all are skipped, where a tree can compete at all
-SCREEN_POINT_WITH_LEVELS = 0.4  # tiles are cut by the numbers alone, so few are skipped
+TREE_NS_PER_COORDINATE = 1  # of the points that a query visits
+TREE_BUILD_NS_PER_POINT = 70
+SCREEN_NS_PER_QUERY = 10_000
+SCREEN_NS_PER_PAIR = 0.02  # of a query and a point; where a tree can compete, most are skipped
+SCREEN_NS_PER_PAIR_WITH_LEVELS = 0.4  # tiles are cut by the numbers alone, so few are skipped
 SCREEN_HANDICAP = {"euclidean": 1, "manhattan": 3}  # the latter has no matrix product
 
 FULL_CELL = 32  # points, which is enough for most queries to end in their own cell
@@ -39,12 +38,7 @@ def make_search(points: Points, metric: Metric, use_tree: bool) -> Search:
 def tree_is_faster(points: Points, metric: Metric, n_queries: int) -> bool:
     if not 0 < points.n_numbers < MAX_COLUMNS or not _cells_suit(points):
         return False
-    per_point = SCREEN_POINT_WITH_LEVELS if points.n_categories else SCREEN_POINT
-    n_trees = min(2**points.n_categories, MAX_TREES)
-    # One tree is built about as fast as the screen's tiles.
-    building = (n_trees - 1) * len(points) * TREE_BUILD_PER_POINT / n_queries
-    budget = (SCREEN_QUERY + per_point * len(points)) * SCREEN_HANDICAP[metric] - building
-    affordable = budget / (n_trees * points.n_numbers * TREE_COORDINATE)  # visits in each tree
+    affordable = _affordable_visits(points, metric, n_queries)
     if min(len(points), _points_visited(points.n_numbers)) <= affordable:
         return True
     if affordable < LEAF_SIZE:
@@ -52,6 +46,16 @@ def tree_is_faster(points: Points, metric: Metric, n_queries: int) -> bool:
     dimensions, cluster_share = _shape_of(points.numbers)
     # Where the points form clusters, a tree scans one cluster at worst.
     return min(_points_visited(dimensions), cluster_share * len(points)) <= affordable
+
+
+def _affordable_visits(points: Points, metric: Metric, n_queries: int) -> float:
+    """How many points a query can visit in each tree, in the time that the screen would take."""
+    per_pair = SCREEN_NS_PER_PAIR_WITH_LEVELS if points.n_categories else SCREEN_NS_PER_PAIR
+    screen = (SCREEN_NS_PER_QUERY + per_pair * len(points)) * SCREEN_HANDICAP[metric]
+    n_trees: int = min(2**points.n_categories, MAX_TREES)
+    # The first tree is built about as fast as the screen's tiles.
+    building = (n_trees - 1) * len(points) * TREE_BUILD_NS_PER_POINT / n_queries
+    return (screen - building) / (n_trees * points.n_numbers * TREE_NS_PER_COORDINATE)
 
 
 def _cells_suit(points: Points) -> bool:

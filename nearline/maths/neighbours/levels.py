@@ -46,7 +46,7 @@ class Levels:
 
 
 def _numbered(codes: Array) -> Array:
-    """Codes start at UNSEEN, which is -1."""
+    """The categories take turns, starting with UNSEEN, whose code is -1."""
     n_categories = codes.shape[1]
     return np.asarray((codes + np.intp(1)) * n_categories + np.arange(n_categories))
 

@@ -27,7 +27,9 @@ def nearest(points: Array, queries: Array, k: int) -> tuple[Array, Array]:
             width *= WIDENING
 
     with single_threaded_blas():
-        search = make_search(known, "euclidean", tree_is_faster(known, "euclidean", len(asked)))
+        search = make_search(
+            known, "euclidean", tree_is_faster(known, "euclidean", max(1, len(asked)))
+        )
         order = search.order(asked)
         list(map_threads(fill, [order[rows] for rows in row_blocks(len(asked), MAX_SCREEN_BLOCK)]))
     return np.sqrt(sizes), indices

@@ -16,8 +16,11 @@ class Shortlist:
         self._entries: list[tuple[Array, Array, Array]] = []  # queries, points and bounds
 
     def offer(self, bounds: Array, queries: Array, first_point: int, is_first: bool) -> None:
-        """Take from points x queries the bounds within reach. Rows are a multiple of MAX_BUNDLE."""
-        bundle = MAX_BUNDLE
+        """Take from a tile's points x queries the bounds that are within reach.
+
+        A query's first tile sets its reach. The tile's size must be a multiple of MAX_BUNDLE.
+        """
+        bundle = MAX_BUNDLE  # but small enough that the `count` lowest seldom share one
         while bundle > 1 and len(bounds) < 2 * bundle * self._count:
             bundle //= 2
         # A bundle's members lie evenly through the tile, so their minimum is an elementwise one.

@@ -134,3 +134,11 @@ def test_identical_rows_are_merged(rng):
     assert_allclose(
         model.predict(points[which]), (np.bincount(which, y) / np.bincount(which))[which]
     )
+
+
+@pytest.mark.usefixtures("every_path")
+def test_a_sentinel_does_not_blur_the_other_rows(rng):
+    X, y = rng.integers(0, 1000, (1000, 8)) * 1.0, rng.normal(size=960)
+    X[50, 0] = 9.97e36
+    expected = brute_force(X[40:], y, X[:40], 5)
+    assert_allclose(KNN(k=5, scale=False).fit(X[40:], y).predict(X[:40]), expected)
