@@ -9,7 +9,6 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from nearline import OLS, Logistic
-from nearline.words.formats import text_table
 
 ALPHA = 0.05
 WARM_UP = 100  # steps after which a series has forgotten its start
@@ -161,10 +160,8 @@ def measure(model, law, tables, seed=0):
 
 def run(tables):
     cases = [(name, OLS) for name in LAWS] + [(name, Logistic) for name in FOR_CLASSES]
-    rows = [["table", "model", "chosen", "level", "power", "classical level"]]
+    print("table, model | level, power | the standard errors chosen")
     for name, kind in cases:
         level, power, kinds = measure(kind(), LAWS[name], tables)
-        unguarded = measure(kind(standard_errors="classical"), LAWS[name], tables)[0]
         chosen = ", ".join(f"{one} {count / tables:.1%}" for one, count in kinds.most_common())
-        rows.append([name, kind.kind, chosen, f"{level:.1%}", f"{power:.1%}", f"{unguarded:.1%}"])
-    print(text_table(rows, text_columns=3))
+        print(f"{name}, {kind.kind} | {level:.1%}, {power:.1%} | {chosen}", flush=True)

@@ -90,7 +90,8 @@ class Matrix:
     def fill(self, rows: slice, out: Array) -> None:
         """Write out some rows in full."""
         # NumPy copies to a slice of columns much faster than to a list of them.
-        out[:, self.positions if self.categories else slice(None)] = self.numbers[rows]
+        is_in_order = np.array_equal(self.positions, np.arange(self.n_columns))
+        out[:, slice(None) if is_in_order else self.positions] = self.numbers[rows]
         for category in self.categories:
             out[:, category.span] = category.indicators(rows)
 

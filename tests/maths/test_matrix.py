@@ -19,7 +19,7 @@ def mixed_matrix(rng, n, shapes):
     return Matrix(numbers, np.array(positions), categories), np.column_stack(columns)
 
 
-@pytest.fixture(params=[[(3, 1)], [(40, 7), (1, 0), (4, None), (25, None)]])
+@pytest.fixture(params=[[(3, 1), (2, None)], [(40, 7), (1, 0), (4, None), (25, None)]])
 def pair(request, rng):
     return mixed_matrix(rng, 40_000, request.param)
 

@@ -72,6 +72,8 @@ def test_aliased_and_nearly_collinear_columns(rng):
     assert model.statistics_["aliased"] == {"sum": ["a", "b"], "one": []}
     assert_allclose(model.coefficients().std_error[:5], expected.bse, rtol=1e-7)
     close = table.assign(b=table.a + 1e-6 * table.b)
+    aliased = Logistic().fit(close.assign(twice=2 * close.a), y).statistics_["aliased"]
+    assert aliased == {"twice": ["a"]}
     model = Logistic().fit(close, y)
     assert_allclose(model.predict_proba(close)[:, 1], expected.predict(), rtol=1e-6)
     assert model.std_errors_[-1] == pytest.approx(1e6 * expected.bse[-1], rel=1e-6)

@@ -6,7 +6,7 @@ from sklearn import linear_model
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.preprocessing import scale
 
-from nearline import Ridge
+from nearline import OLS, Logistic, Ridge
 from nearline.words.linear import linear_statements
 from tests.support import clean, fit
 
@@ -30,6 +30,17 @@ def test_ridge_agrees_with_scikit_learn(rng, shape, count):
     search = linear_model.RidgeCV(tuned.values, store_cv_results=True).fit(encoded, y)
     assert_allclose(tuned.rmse, np.sqrt(search.cv_results_.mean(axis=0)), rtol=1e-6)
     assert tuned.chosen == pytest.approx(search.alpha_)
+
+
+@pytest.mark.parametrize("kind", [OLS, Ridge, Logistic])
+def test_a_wide_table_s_category_may_come_first(rng, kind):
+    table = pd.DataFrame(rng.normal(size=(20, 30))).add_prefix("x")
+    table.insert(0, "g", rng.choice(list("abc"), 20))
+    y = table.x0 > 0 if kind is Logistic else table.x0 + rng.normal(size=20)
+    first, last = kind().fit(table, y), kind().fit(table[[*table.columns[1:], "g"]], y)
+    assert_allclose(first.predict(table), y if kind is OLS else last.predict(table), atol=1e-9)
+    if kind is not OLS:
+        assert_allclose(first.coef_[..., -30:], last.coef_[..., :30], atol=1e-7)
 
 
 def test_ridge_classifies_like_scikit_learn(iris):

@@ -1,6 +1,6 @@
 """Maximising the multinomial likelihood by Newton's method. The first class's log-odds are 0."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -36,7 +36,7 @@ class Likelihood:
     design: Matrix
     targets: Array  # rows x classes of 0 and 1
     precisions: Array  # of a normal prior on each column's weights; 0 for none
-    aliased: Array  # columns whose weights stay 0
+    aliased: Array = field(default_factory=lambda: np.arange(0))  # columns whose weights stay 0
 
     @property
     def _later(self) -> int:
@@ -57,25 +57,26 @@ class Likelihood:
     def _loss(self, weights: Array, log_odds: Array) -> float:
         return self.deviance(log_odds) + float(np.sum(weights * self._prior_pull(weights)))
 
-    def maximise(self, weights: Array) -> Array | None:
-        """The best weights, starting from these. None if they are infinite: classes separate."""
+    def maximise(self, weights: Array) -> tuple[Array, bool]:
+        """The best weights from this start, and False if none are best: the classes separate."""
         log_odds, has_prior = self.design.times(weights), self.precisions.any()
         is_factored = self._later == 1 or weights.size <= _MOST_FACTORED
-        length, inverse = np.inf, None
+        rank, length, inverse = weights.size - self._later * len(self.aliased), np.inf, None
         for _ in range(_MAX_STEPS):
             chances = probabilities(log_odds)
             residuals = self.targets[:, 1:] - chances[:, 1:]
             if not has_prior and np.abs(residuals).sum(axis=1).max() < 0.5:
-                return None  # every row's own class leads
+                return weights, False  # every row's own class leads
             gradient = self.design.transposed_times(residuals) - self._prior_pull(weights)
             gradient[self.aliased] = 0
             if is_factored:
                 if inverse is None or length > _SHORT_STEP:
                     inverse = self.inverse_information(chances)
-                if not has_prior and inverse.shape[1] < weights.size - self._later * len(
-                    self.aliased
-                ):
-                    return None  # along some direction, no row's class is in doubt any more
+                if not has_prior and inverse.shape[1] < rank:
+                    return (
+                        weights,
+                        False,
+                    )  # along some direction, no row's class is in doubt any more
                 step = (inverse @ (gradient.T.ravel() @ inverse)).reshape(self._later, -1).T
             else:
                 step = self._conjugate_gradients(chances, gradient)
@@ -83,12 +84,12 @@ class Likelihood:
             change = self.design.times(step)
             length = np.abs(change).max()
             if not has_prior and length > _FAR and np.sum(step * gradient) < _NO_GAIN:
-                return None
+                return weights, False
             share = self._safe_share(weights, log_odds, step, change, length)
             weights, log_odds = weights + share * step, log_odds + share * change
             if length < _LAST_STEP:
-                return weights
-        return weights if has_prior else None
+                return weights, True
+        return weights, bool(has_prior)
 
     def _safe_share(
         self, weights: Array, log_odds: Array, step: Array, change: Array, length: float

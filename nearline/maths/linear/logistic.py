@@ -1,6 +1,7 @@
 """Logistic regression for two or more classes, which stays finite where they are separated."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from nearline.maths.matrix import Matrix
 PRIOR_SD = 2.5
 MOST_INFERRED = 2_000  # coefficients of 3 or more classes that still get standard errors
 _ROUGH_ROWS = 16_000  # a fit to about these is a start that saves most steps on many more
+_LONG_TABLE = 4 * _ROUGH_ROWS
 
 
 @dataclass
@@ -48,34 +50,34 @@ class Odds(Inferable):
         return q.reshape(-1, q.shape[2]), ((targets - chances) / roots).ravel()
 
 
+class _Maximum(NamedTuple):
+    likelihood: Likelihood
+    weights: Array  # on the likelihood's own columns
+    to_basis: Array | None = None  # maps those to weights on the basis, if they are not that
+
+
 def solve_logistic(
     problem: Problem, targets: Array, is_measured: Array, predictions_only: bool
 ) -> Odds:
     """`problem` holds the basis, which must have an intercept, and no targets."""
     basis, n_rows, width = problem.basis, problem.source.n_rows, problem.basis.width
-    design = basis.block(problem.source, slice(None))
-    units, counts = penalty_units(problem, is_measured & ~_is_flag(problem)), targets.sum(axis=0)
-    factor = None if problem.is_wide else factorise(problem, predictions_only=True)
-
-    weights = None
+    design, counts = basis.block(problem.source, slice(None)), targets.sum(axis=0)
+    units = penalty_units(problem, is_measured & ~_is_flag(problem))
+    factor = None if problem.is_wide else factorise(problem, predictions_only=predictions_only)
+    plain = None
     if factor and not _has_pure_level(problem.source, targets):
-        likelihood, to_basis = _plain(design, targets, factor)
-        weights = likelihood.maximise(_start(likelihood, counts, to_basis, units))
-    if is_separated := weights is None:
-        likelihood, to_basis = _with_prior(problem, design, targets, factor, units)
-        weights = likelihood.maximise(_start(likelihood, counts, None, units))
-    assert weights is not None  # a prior keeps them finite
+        plain = _without_prior(design, targets, factor, units)
+    likelihood, own, to_basis = plain or _with_prior(problem, design, targets, factor, units)
+    weights = own if to_basis is None else to_basis @ own
 
-    inverse, deviance = np.empty((width * weights.shape[1], 0)), np.nan
+    inverse, deviance = np.empty((weights.size, 0)), np.nan
     if not predictions_only:
-        log_odds = likelihood.design.times(weights)
+        log_odds = likelihood.design.times(own)
         deviance = likelihood.deviance(log_odds)
         if factor and (len(counts) == 2 or weights.size <= MOST_INFERRED):
             inverse = likelihood.inverse_information(probabilities(log_odds))
             if to_basis is not None:
                 inverse = np.kron(np.eye(weights.shape[1]), to_basis) @ inverse
-    if to_basis is not None:
-        weights = to_basis @ weights
 
     kept = factor.kept if factor else np.arange(width)
     dependencies = factor.dependencies if factor else np.empty((width, 0))
@@ -99,7 +101,7 @@ def solve_logistic(
         mixed=np.add.outer(starts, expansion.mixed).ravel(),
         mixed_roots=np.vstack([expansion.mixing @ inverse[at : at + width] for at in starts]),
         inflation=inflation,
-        is_separated=is_separated,
+        is_separated=plain is None,
         deviance=deviance,
         null_deviance=float(-2 * seen @ np.log(seen / n_rows)),
     )
@@ -120,43 +122,50 @@ def _has_pure_level(source: Matrix, targets: Array) -> bool:
     return not targets.any(axis=0).all()
 
 
-def _plain(design: Matrix, targets: Array, factor: Factor) -> tuple[Likelihood, Array | None]:
-    """The likelihood, and the map from its columns to the basis if they are not the basis."""
+def _without_prior(design: Matrix, targets: Array, factor: Factor, units: Array) -> _Maximum | None:
+    """None if the classes are separated."""
     if factor.amplification < (LOOSE_GRAM_LIMIT if design.categories else GRAM_LIMIT):
-        return Likelihood(design, targets, np.zeros(design.n_columns), factor.aliased), None
-    # Weighted Gram matrices of such collinear columns would lose too many digits.
-    orthonormal = Matrix.of(design.times(factor.inverse))
-    return Likelihood(
-        orthonormal, targets, np.zeros(len(factor.kept)), np.arange(0)
-    ), factor.inverse
+        likelihood = Likelihood(design, targets, np.zeros(design.n_columns), factor.aliased)
+        start, to_basis = _rough_fit(likelihood, units), None
+    else:  # weighted Gram matrices of such collinear columns would lose too many digits
+        rank, to_basis = len(factor.kept), factor.inverse
+        likelihood = Likelihood(Matrix.of(design.times(to_basis)), targets, np.zeros(rank))
+        start = np.zeros((rank, targets.shape[1] - 1))
+    weights, is_finite = likelihood.maximise(start)
+    return _Maximum(likelihood, weights, to_basis) if is_finite else None
 
 
 def _with_prior(
     problem: Problem, design: Matrix, targets: Array, factor: Factor | None, units: Array
-) -> tuple[Likelihood, Array | None]:
+) -> _Maximum:
     # The intercepts are free, unless a class has no row, as can happen in a fold.
     on_intercept = 0 if targets.any(axis=0).all() else 1
     if factor:
-        precisions = np.append(on_intercept, units**2) / PRIOR_SD**2
-        return Likelihood(design, targets, precisions, factor.aliased), None
+        likelihood = Likelihood(design, targets, _precisions(on_intercept, units), factor.aliased)
+        return _Maximum(likelihood, likelihood.maximise(_rough_fit(likelihood, units))[0])
     # The best weights of a wide table lie in the span of its rows.
     axes = np.hstack([np.eye(design.n_columns, 1), principal_axes(problem, units)[1]])
-    precisions = np.append(on_intercept, np.ones(axes.shape[1] - 1)) / PRIOR_SD**2
-    return Likelihood(Matrix.of(design.times(axes)), targets, precisions, np.arange(0)), axes
+    precisions = _precisions(on_intercept, np.ones(axes.shape[1] - 1))
+    likelihood = Likelihood(Matrix.of(design.times(axes)), targets, precisions)
+    return _Maximum(likelihood, likelihood.maximise(_only_intercepts(likelihood))[0], axes)
 
 
-def _start(likelihood: Likelihood, counts: Array, to_basis: Array | None, units: Array) -> Array:
-    """The classes' shares, or on a long table the fit to some of its rows."""
-    design = likelihood.design
-    weights = np.zeros((design.n_columns, len(counts) - 1))
-    if to_basis is not None:
-        return weights
-    weights[0] = np.log((counts[1:] + 0.5) / (counts[0] + 0.5))
-    stride = design.n_rows // _ROUGH_ROWS
-    if stride < 4 or design.n_columns != len(units) + 1:
-        return weights
-    rows = np.arange(0, design.n_rows, stride)
-    precisions = np.append(1, units**2) / PRIOR_SD**2
-    rough = Likelihood(design.take(rows), likelihood.targets[rows], precisions, likelihood.aliased)
-    found = rough.maximise(weights)
-    return weights if found is None else found
+def _precisions(on_intercept: float, units: Array) -> Array:
+    return np.asarray(np.append(on_intercept, units**2) / PRIOR_SD**2)
+
+
+def _only_intercepts(likelihood: Likelihood) -> Array:
+    counts = likelihood.targets.sum(axis=0) + 0.5  # finite even for a class without rows
+    weights = np.zeros((likelihood.design.n_columns, len(counts) - 1))
+    weights[0] = np.log(counts[1:] / counts[0])
+    return weights
+
+
+def _rough_fit(likelihood: Likelihood, units: Array) -> Array:
+    """A start: on a long table, the fit to some of its rows, which a prior keeps finite."""
+    start, n_rows = _only_intercepts(likelihood), likelihood.design.n_rows
+    if n_rows < _LONG_TABLE:
+        return start
+    rows = np.arange(0, n_rows, n_rows // _ROUGH_ROWS)
+    design, targets = likelihood.design.take(rows), likelihood.targets[rows]
+    return Likelihood(design, targets, _precisions(1, units), likelihood.aliased).maximise(start)[0]

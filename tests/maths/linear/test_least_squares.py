@@ -164,7 +164,7 @@ def test_a_kept_power_of_an_aliased_column(rng):
 
 
 def coded_table(rng, n, levels):
-    """A wide category between two numbers, and the same with every level written out."""
+    """A category between two numbers, and the same with every level written out."""
     codes = np.arange(n) % levels
     codes[: n // 5] = 0  # so the first level is the reference
     table = pd.DataFrame({"a": 1e6 + rng.normal(size=n) + codes, "g": [f"{c:04}" for c in codes]})
@@ -173,9 +173,10 @@ def coded_table(rng, n, levels):
     return table, np.c_[table.a, np.eye(levels)[codes, 1:], table.b], y
 
 
+@pytest.mark.parametrize("levels", [4, 15])
 @pytest.mark.parametrize("closeness", [None, 1e-4, 1e-9])
-def test_an_absorbed_category_matches_exact_arithmetic(rng, closeness):
-    table, full, y = coded_table(rng, 90, 15)
+def test_a_category_among_numbers_matches_exact_arithmetic(rng, closeness, levels):
+    table, full, y = coded_table(rng, 90, levels)
     if closeness:
         table["b"] = full[:, -1] = full[:, 3] + closeness * table.b
     model, (coefficients, errors) = (
