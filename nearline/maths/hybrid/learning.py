@@ -1,5 +1,8 @@
 """Fitting a hybrid: the curves, then a distance, the landmarks and the nearest rows."""
 
+import numpy as np
+
+from nearline.arrays import Array
 from nearline.maths.hybrid.axes import candidate_axes
 from nearline.maths.hybrid.basis import Basis
 from nearline.maths.hybrid.curves import fit_curves
@@ -35,7 +38,8 @@ def _correction(curves: Fit, basis: Basis, penalty: Penalty, rows: Rows) -> Corr
     axes, families = candidate_axes(basis, sample, curves.coefficients)
     points = sample.times(axes)
     clusters = [one[SAMPLE] for one in rows.clusters]
-    stretch, signal = learn_likeness(points, families, residuals, weights, clusters)
+    unexplained = _without_shrinkage(residuals, weights, sample.times(curves.coefficients))
+    stretch, signal = learn_likeness(points, families, unexplained, weights, clusters)
     strength = signal * weights.mean() * rows.matrix.n_rows
     landmarks = Landmarks.choose(axes * stretch, points * stretch, residuals, strength)
     if not len(landmarks.points):
@@ -46,3 +50,11 @@ def _correction(curves: Fit, basis: Basis, penalty: Penalty, rows: Rows) -> Corr
     points = curves.design.times(landmarks.axes, kept)
     leftovers = Leftovers.learn(points, *fit.residuals(kept), rows.splits)
     return Correction(landmarks, fit.coefficients, leftovers)
+
+
+def _without_shrinkage(residuals: Array, weights: Array, links: Array) -> Array:
+    """A penalised fit's residuals rise with its links, even on noise. That is no signal."""
+    centred = links - np.sum(weights * links, axis=0) / weights.sum(axis=0)
+    spread = np.sum(weights * centred**2, axis=0)
+    slope = np.sum(residuals * centred, axis=0) / np.where(spread > 0, spread, 1)
+    return np.asarray(residuals - weights * slope * centred)
