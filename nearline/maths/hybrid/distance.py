@@ -16,7 +16,7 @@ PATCH_ROWS, STEPS = 200, 24  # more of either gains little, and a step takes the
 PRIOR = 0.5  # the precision with which the log of a stretch is held to its first guess
 FIRST_VARIANCES = (0.3, 0.7, 0.3)  # of the signal, the noise and clusters; the residuals have 1
 FAINT = 0.08  # with less signal over noise than this, a better distance is not worth the steps
-OUTLIER = 3  # SDs at which a residual is cut, so that a few rows do not set the distance
+OUTLIER = 5  # SDs at which a residual is cut, so that a few rows do not set the distance
 SURE_WEIGHT = 0.05  # a surer class's residual over its weight is too wild for a Gaussian
 
 
