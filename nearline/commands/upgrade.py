@@ -17,8 +17,9 @@ def run(arguments: Namespace) -> None:
         upgrade = upgrade_project()
     if upgrade.files:
         removed = sum(content is None for content in upgrade.files.values())
+        old = "another build" if upgrade.old_version == __version__ else upgrade.old_version
         print(
-            f"Moved the project from nearline {upgrade.old_version} to {__version__}: "
+            f"Moved the project to nearline {__version__}, from {old}: "
             f"wrote {counted(len(upgrade.files) - removed, 'file')} and removed {removed}."
         )
     else:
