@@ -17,7 +17,7 @@ from nearline.models.terms import Variable
 
 
 def design_matrix(encoding: Encoding, table: pd.DataFrame) -> Matrix:
-    codes = {part.variable: codes_of(part, table) for part in encoding.parts if part.levels}
+    codes = {part.variable: codes_of(part, table) for part in encoding.categories}
     return matrix_with_codes(encoding, table, codes)
 
 
@@ -71,7 +71,7 @@ def require_cells(n_rows: int, n_columns: int) -> None:
 
 def unseen_rows(encoding: Encoding, table: pd.DataFrame) -> dict[Variable, Array]:
     """For each category that has any, a mask of the rows whose level training never saw."""
-    masks = {one.variable: codes_of(one, table) == UNSEEN for one in encoding.parts if one.levels}
+    masks = {one.variable: codes_of(one, table) == UNSEEN for one in encoding.categories}
     return {variable: mask for variable, mask in masks.items() if mask.any()}
 
 

@@ -1,7 +1,7 @@
 """What a model learns about its columns from the training rows: terms, levels and filling."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from math import prod
 
@@ -63,22 +63,27 @@ class Term:
     def variables(self) -> set[Variable]:
         return {part.variable for part in self.parts}
 
-    @property
+    @cached_property
+    def key(self) -> tuple[str, ...]:
+        """The same for a:b and b:a."""
+        return tuple(sorted(str(part.variable) for part in self.parts))
+
+    @cached_property
     def width(self) -> int:
         return prod(part.width for part in self.parts)
 
-    @property
+    @cached_property
     def is_plain_number(self) -> bool:
         first, variable = self.parts[0], self.parts[0].variable
         is_plain = not variable.function and variable.power == 1
         return len(self.parts) == 1 and first.levels is None and is_plain
 
-    @property
+    @cached_property
     def is_category(self) -> bool:
         """Such a term stays one column of codes; every other is written out as numbers."""
         return len(self.parts) == 1 and self.parts[0].levels is not None
 
-    @property
+    @cached_property
     def is_indicator(self) -> bool:
         return all(part.levels or part.variable.function == MISSING for part in self.parts)
 
@@ -104,30 +109,21 @@ class Encoding:
 
     @classmethod
     def learn(cls, sample: Sample, formula: Formula) -> "Encoding":
-        listed = _listed(sample, formula)
-        variables = dict.fromkeys(variable for term in listed for variable in term)
-        known = {variable: _learn_part(sample, variable) for variable in variables}
+        listed = [_learn_term(sample, factors) for factors in _listed(sample, formula)]
+        parts = [part for term in listed for part in term.parts]
         filling, incomplete = Filling.learn(
             sample,
-            numbers=[one.column for one in variables if known[one].levels is None],
-            categories=[one.column for one in variables if sample.kinds[one.column] == "category"],
+            numbers=[part.variable.column for part in parts if part.levels is None],
+            categories=[
+                part.variable.column for part in parts if part.levels and not part.variable.function
+            ],
         )
-        for column in incomplete:
-            indicator = Variable(column, MISSING)
-            listed.append([indicator])
-            known[indicator] = Part(indicator)
-
-        spanned: set[frozenset[Variable]] = {frozenset()} if formula.intercept else set()
+        listed += (Term([Part(Variable(column, MISSING))]) for column in incomplete)
         terms: dict[tuple[str, ...], Term] = {}
-        for factors in listed:
-            parts = [Part(one, known[one].levels, known[one].shares) for one in factors]
-            for part in parts:
-                if part.levels is not None and formula.contrasts:
-                    others = frozenset(factors) - {part.variable}
-                    part.reference = _reference(part, formula) if others in spanned else None
-                    spanned.add(others)  # by an earlier term, or now by this one's full set
-            spanned.add(frozenset(factors))
-            terms.setdefault(tuple(sorted(map(str, factors))), Term(parts))
+        for term in listed:
+            terms.setdefault(term.key, term)
+        if formula.contrasts:
+            _choose_references(list(terms.values()), formula)
         encoding = cls(list(terms.values()), filling, formula.average_unseen)
         require_width(encoding.spans[-1][1].stop, formula.prefix)
         return encoding
@@ -136,6 +132,12 @@ class Encoding:
     def parts(self) -> list[Part]:
         """One for each variable."""
         return list({part.variable: part for term in self.terms for part in term.parts}.values())
+
+    @cached_property
+    def categories(self) -> list[Part]:
+        """The same for those that have levels."""
+        found = (part for term in self.terms for part in term.parts if part.levels)
+        return list({part.variable: part for part in found}.values())
 
     @cached_property
     def columns(self) -> list[str]:
@@ -162,7 +164,7 @@ class Encoding:
 
     def require_references(self, reference: dict[str, str], prefix: str) -> None:
         """A fold may lack a level, so only the fit on all rows checks this."""
-        levels = {str(part.variable): part.levels for part in self.parts if part.levels}
+        levels = {str(part.variable): part.levels for part in self.categories}
         for name, level in reference.items():
             key = f"{prefix}reference"
             known = levels[Names(levels).require(name, key, "the model's categories")]
@@ -206,6 +208,18 @@ def _listed(sample: Sample, formula: Formula) -> list[list[Variable]]:
     return listed
 
 
+def _learn_term(sample: Sample, factors: list[Variable]) -> Term:
+    if len(factors) == 1 and sample.kinds[factors[0].column] == "number":
+        return _number_term(factors[0])
+    return Term([_learn_part(sample, variable) for variable in factors])
+
+
+@lru_cache(maxsize=MAX_COLUMNS)
+def _number_term(variable: Variable) -> Term:
+    """It learns nothing from the rows, so all folds share it. A wide table has thousands."""
+    return Term([Part(variable)])
+
+
 def _learn_part(sample: Sample, variable: Variable) -> Part:
     function = FUNCTIONS.get(variable.function)
     if sample.kinds[variable.column] != "category" and not (function and function.levels):
@@ -215,6 +229,18 @@ def _learn_part(sample: Sample, variable: Variable) -> Part:
     seen = np.flatnonzero(counts)
     require_few_levels(len(seen), variable.column)
     return Part(variable, [levels[at] for at in seen], (counts[seen] / len(codes)).tolist())
+
+
+def _choose_references(terms: list[Term], formula: Formula) -> None:
+    """A category leaves a level out if the rest of its term is in the model already."""
+    spanned: set[tuple[str, ...]] = {()} if formula.intercept else set()
+    for term in terms:
+        for part in term.parts:
+            if part.levels is not None:
+                others = tuple(name for name in term.key if name != str(part.variable))
+                part.reference = _reference(part, formula) if others in spanned else None
+                spanned.add(others)  # by an earlier term, or now by this one's full set
+        spanned.add(term.key)
 
 
 def _reference(part: Part, formula: Formula) -> int:

@@ -123,7 +123,7 @@ class Fitted(Generic[Learned]):
     def _unseen_variance(self, table: pd.DataFrame) -> Array:
         """For a row with an unseen level, how much its estimate varies over the known ones."""
         variance, unseen = np.zeros(len(table)), unseen_rows(self.encoding, table)
-        categories = [part for part in self.encoding.parts if part.levels]
+        categories = self.encoding.categories
         for part in (part for part in categories if part.variable in unseen):
             rows = table[unseen[part.variable]]
             codes = {other.variable: codes_of(other, rows) for other in categories}

@@ -9,7 +9,7 @@ import numpy as np
 from nearline.arrays import Array
 from nearline.errors import NearlineError
 from nearline.maths.calibration import Calibration, Transform, smearing
-from nearline.maths.scramble import mix
+from nearline.maths.row_keys import row_keys
 from nearline.models.filling import numbers_in
 from nearline.models.fitted import Reach
 from nearline.models.training import State, Training
@@ -65,7 +65,8 @@ class Holdout:
 
     def _predictions(self) -> tuple[Array, Array]:
         """Held-out predictions, and the rows that have one."""
-        training, identities = self.training, _identities(self.training)
+        training = self.training
+        identities = row_identities(row_keys(training.matrix, training.targets))
         rows = np.sort(np.argsort(identities, kind="stable")[:MAX_ROWS])
         with single_threaded_blas(), np.errstate(all="ignore"):
             if self._needs_refits:
@@ -84,14 +85,3 @@ class Holdout:
                 state = self.refit(replace(training.take(train), predictions_only=True))
                 predicted[test] = state.predict(training.matrix.take(test)).values[:, 0]
         return predicted[rows]
-
-
-def _identities(training: Training) -> Array:
-    """A hash of each row, so that the rows' order does not decide which are chosen."""
-    keys = mix(training.targets[:, 0].astype(np.float64).view(np.uint64))
-    for category in training.matrix.categories:
-        keys = mix(keys + mix(category.codes))
-    for name in training.encoding.filling.numbers[:8]:
-        values = numbers_in(training.sample.table, [name])[:, 0]
-        keys = mix(keys + np.nan_to_num(values).view(np.uint64))
-    return row_identities(keys)
