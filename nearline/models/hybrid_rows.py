@@ -54,6 +54,7 @@ def rows_of(training: Training) -> Rows:
         times = _codes(times)
         rows.clusters.append(times * PERIODS // (times.max() + 1))
     first = [None if one is None else one[:MAX_POINTS] for one in (groups, times)]
+    # The choices that need splits are made on the rows that the nearest ones come from.
     rows.splits = _merged(inner_splits(*first) or [])
     return rows
 

@@ -11,7 +11,7 @@ from nearline.maths.hybrid.equations import Tall, Wide
 from nearline.maths.matrix import Category, Matrix
 from nearline.system.threads import map_threads
 
-KEPT_CELLS = 2**24  # 130 MB. A larger design is made again for each pass over its rows
+KEPT_CELLS = 2**23  # 67 MB. A larger design is made again for each pass over its rows
 WIDE = 2  # with more columns than this for each row, a system in the rows is quicker
 WRITTEN_LEVELS = 64  # beside hundreds of other columns, this many 0/1 columns cost less than codes
 
@@ -62,6 +62,8 @@ class Design:
             block = with_columns(self._block(rows), target[rows, None])
             if is_scaled:
                 block.numbers *= roots[rows, None]
+                if not roots[rows].all():
+                    block = block.take(np.flatnonzero(roots[rows]))
             return block
 
         return Tall(gram_of_blocks(with_target, coded, None if is_scaled else weights))

@@ -10,6 +10,9 @@ from nearline.maths.hybrid.equations import Penalty
 
 MIN_NOISE = 1e-12  # of the target's variance; below this, a sum of squares is only rounding
 LEAST_WEIGHT = 1e-12  # of a row whose class is as good as certain, which is divided by
+# Of the mean miss. With many classes most rows are plainly not in a given one, and leaving those
+# out of its step saves most of the work.
+NEGLIGIBLE = 0.02
 HALVINGS = 12  # of a Newton step that overshoots
 
 
@@ -102,6 +105,8 @@ class ClassFit(Fit):
         shares = probabilities(odds[:, None])[:, 1]
         weights = np.maximum(self.weights(shares), LEAST_WEIGHT)
         working = self._links[:, output] + (target - shares) / weights
+        misses = np.abs(target - shares)
+        weights[misses < NEGLIGIBLE * misses.mean()] = 0
         solution, freedom, _ = self.design.equations(working, weights).solve(penalty)
         step = solution - start
         change = self.design.times(step)

@@ -17,7 +17,9 @@ from nearline.maths.hybrid.fits import Fit
 from nearline.maths.hybrid.rows import Rows
 from nearline.maths.matrix import Matrix
 
-MAX_LANDMARKS = 500  # the fit takes their square for each row
+# The fit takes their square for each row, so a long table gets fewer. Its nearest rows, being
+# nearer, make up for some of that.
+MAX_LANDMARKS, LONG_TABLE_LANDMARKS, FULL_ROWS = 500, 300, 5000
 MIN_INFORMATION = 0.15  # the signal over noise that one must add, summed over the rows near it
 NUGGET = 1e-6  # lets two landmarks be the same point
 CAUTIONS = (1, 30, 1e9)  # factors on their penalty for dependent rows; the last turns them off
@@ -29,12 +31,16 @@ class Landmarks:
     points: Array
 
     @classmethod
-    def choose(cls, axes: Array, points: Array, residuals: Array, strength: float) -> "Landmarks":
-        """As many as the data can inform. `strength` is the rows times their signal over noise."""
-        drawn = points[drawn_by_residual(residuals)[:MAX_LANDMARKS]]
+    def choose(
+        cls, axes: Array, points: Array, residuals: Array, signal: float, n_rows: int
+    ) -> "Landmarks":
+        """As many as the data can inform. `signal` is a usual row's, over its noise."""
+        affordable = int(MAX_LANDMARKS * np.sqrt(FULL_ROWS / n_rows))
+        count = min(MAX_LANDMARKS, max(affordable, LONG_TABLE_LANDMARKS))
+        drawn = points[drawn_by_residual(residuals)[:count]]
         # The j-th adds the variance that those before it leave, for about one row in j.
         novelty = np.linalg.cholesky(_among(drawn)).diagonal() ** 2
-        information = strength * novelty / np.arange(1, len(drawn) + 1)
+        information = signal * novelty * n_rows / np.arange(1, len(drawn) + 1)
         return cls(axes, drawn[information > MIN_INFORMATION])
 
     def beside(self, curves: Matrix) -> Matrix:

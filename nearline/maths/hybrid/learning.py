@@ -40,8 +40,9 @@ def _correction(curves: Fit, basis: Basis, penalty: Penalty, rows: Rows) -> Corr
     clusters = [one[SAMPLE] for one in rows.clusters]
     unexplained = _without_shrinkage(residuals, weights, sample.times(curves.coefficients))
     stretch, signal = learn_likeness(points, families, unexplained, weights, clusters)
-    strength = signal * weights.mean() * rows.matrix.n_rows
-    landmarks = Landmarks.choose(axes * stretch, points * stretch, residuals, strength)
+    landmarks = Landmarks.choose(
+        axes * stretch, points * stretch, residuals, signal * weights.mean(), rows.matrix.n_rows
+    )
     if not len(landmarks.points):
         return None
     fit = landmarks.fit(curves, basis, penalty, signal, rows)

@@ -14,7 +14,7 @@ from nearline.maths.hybrid.leftovers import Leftovers
 from nearline.maths.matrix import Matrix
 from nearline.system.threads import row_blocks
 
-LEAST = 1e-15  # probability: no class is certain, however far out a row lies
+LEAST_PROBABILITY = 1e-15  # no class is certain, however far out a row lies
 SEARCH_ROWS = 2**16  # enough that building the search for them costs little
 
 
@@ -42,7 +42,9 @@ class Blend:
     def predict(self, matrix: Matrix) -> Array:
         """Rows x 1, or each class's probability."""
         links = self.links(matrix)
-        return np.clip(probabilities(links), LEAST, 1 - LEAST) if self.has_classes else links
+        if not self.has_classes:
+            return links
+        return np.clip(probabilities(links), LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
 
     def links(self, matrix: Matrix, skip: int = 0) -> Array:
         """`skip` is 1 for a training row, which is its own nearest neighbour."""
