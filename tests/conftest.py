@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.support import IRIS, IRIS_COLUMNS, ROOT, Project
+from tests.support import IRIS, IRIS_COLUMNS, ROOT, Project, clean
 
 os.environ["NEARLINE_OFFLINE"] = "1"
 os.environ.pop("NEARLINE_SCHEDULER", None)
@@ -20,6 +20,15 @@ def rng():
 @pytest.fixture
 def iris():
     return pd.read_csv(IRIS, names=IRIS_COLUMNS)
+
+
+@pytest.fixture
+def cleaned(tmp_path):
+    def run(table, **settings):
+        table.to_csv(tmp_path / "table.csv", index=False)
+        return clean(tmp_path / "table.csv", **settings)
+
+    return run
 
 
 @pytest.fixture

@@ -1,17 +1,23 @@
 """The findings about one model, from its figures and its rows."""
 
+from math import inf
+
 import numpy as np
 import pandas as pd
 
 from nearline.errors import counted, listing
-from nearline.findings.record import Finding
+from nearline.findings.record import Finding, Severity
 from nearline.results.model import ModelResult
 from nearline.words.formats import number
 
 _FEWEST_ROWS = 30
-# Shares of the squared error that a hundredth of the rows must carry. Skewed noise often passes
-# the first, so only the second, from no more than a handful, voids a score.
-_MOST, _NEARLY_ALL, _HANDFUL = 0.5, 0.8, 10
+# A score rests on a few rows if no more than this share of the rows, and than this many, carry
+# this share of the squared error. Skewed noise often passes the last test, which voids nothing.
+_FEW_ROWS: list[tuple[float, float, float, Severity]] = [
+    (0.01, 10, 0.8, "void"),
+    (0.05, 5, 0.95, "void"),
+    (0.01, inf, 0.5, "caution"),
+]
 _EXACT_R2 = 0.9999
 _CHI_SQUARED_1_PERCENT = 6.635  # with one degree of freedom
 _UNEVEN_RATIO = 1.4
@@ -70,19 +76,18 @@ def _few_rows(rows: pd.DataFrame) -> list[Finding]:
     squares = ((rows["prediction"] - rows["actual"]) ** 2).dropna()
     if len(squares) < _FEWEST_ROWS or not squares.any():
         return []
-    shares = squares.nlargest(max(2, len(squares) // 100)).cumsum() / squares.sum()
-    is_void = shares.iloc[:_HANDFUL].max() > _NEARLY_ALL
-    count = int(shares.searchsorted(_NEARLY_ALL if is_void else _MOST, "right")) + 1
-    if count > len(shares):
-        return []
-    text = (
-        f"{shares.iloc[count - 1]:.0%} of the squared error comes from {counted(count, 'row')}, "
-        "so RMSE and R² say little about the others. Check for mistakes there; if the values "
-        "are real, compare MAE (data.metric: mae)."
-    )
-    return [
-        Finding("few_rows", "void" if is_void else "caution", text, _lines(shares.index[:count]))
-    ]
+    for share_of_rows, most, share_of_error, severity in _FEW_ROWS:
+        few = int(np.clip(share_of_rows * len(squares), 1, most))
+        shares = squares.nlargest(few).cumsum() / squares.sum()
+        if shares.iloc[-1] > share_of_error:
+            count = int(shares.searchsorted(share_of_error, "right")) + 1
+            text = (
+                f"{shares.iloc[count - 1]:.0%} of the squared error comes from "
+                f"{counted(count, 'row')}, so RMSE and R² say little about the others. Check for "
+                "mistakes there; if the values are real, compare MAE (data.metric: mae)."
+            )
+            return [Finding("few_rows", severity, text, _lines(shares.index[:count]))]
+    return []
 
 
 def _uneven_spread(rows: pd.DataFrame, transformed: str | None) -> list[Finding]:

@@ -1,10 +1,7 @@
-"""Tables and fixtures that the tests of cleaning, splits, findings and validation share."""
+"""A table that the tests of cleaning, splits, findings and validation share."""
 
 import numpy as np
 import pandas as pd
-import pytest
-
-from tests.support import clean
 
 SPLITS = [{}, {"group": "patient"}, {"time": "day"}, {"group": "patient", "time": "day"}]
 
@@ -24,12 +21,3 @@ def fold_of_each(dataset, key):
     folds = pd.Series(dataset.folds.assignment[0], dataset.table.index)
     places = pd.concat([folds, pd.Series(-1, dataset.test.index)])
     return places.set_axis(np.asarray(key)[places.index - 2]).sort_index()
-
-
-@pytest.fixture
-def cleaned(tmp_path):
-    def run(table, **settings):
-        table.to_csv(tmp_path / "table.csv", index=False)
-        return clean(tmp_path / "table.csv", **settings)
-
-    return run

@@ -28,6 +28,13 @@ def test_a_wild_row_is_named_by_its_line(findings, rng):
     )
 
 
+def test_several_wild_rows_void_the_score_of_a_small_table(findings, rng):
+    x, y = rng.normal(size=(2, 150))
+    y[:3] = 300, -200, 250
+    found = findings(x, y)["few_rows"]
+    assert (found.severity, found.detail) == ("void", "See lines 2, 4, 3 of the file.")
+
+
 def test_a_spread_that_grows_with_the_fit(findings, rng):
     x = rng.uniform(1, 10, 300)
     assert "target_transform" in findings(x, x * rng.normal(3, 0.5, 300))["uneven_spread"].text

@@ -1,3 +1,0 @@
-from tests.cleaning.support import cleaned
-
-__all__ = ["cleaned"]
