@@ -5,13 +5,13 @@ from collections.abc import Callable
 from contextlib import chdir
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from nearline.arrays import Array
 from nearline.cleaning.clean import clean_table
 from nearline.experiments.places import WORKSPACE
 from nearline.experiments.ranking import rank
@@ -21,6 +21,7 @@ from nearline.gate.judgement import Judgement
 from nearline.gate.refit import score_models
 from nearline.results.records import Comparison
 from nearline.settings.params import Params
+from nearline.validation.baseline import score_folds
 from nearline.validation.metrics import ranking_metric
 
 Rng = np.random.Generator
@@ -61,12 +62,10 @@ def _draw(rng: Rng, n_rows: int, slopes: list[float], noise: str, kind: str) -> 
     return table.assign(y=np.where(y > np.median(y), "high", "low") if kind == "classes" else y)
 
 
-def _run(table: pd.DataFrame, name: str, kind: str, models: dict[str, Any]) -> Run:
-    table.to_parquet(Path(f"{name}.parquet"), index=False)
+def _params(table: pd.DataFrame, name: str, kind: str, models: dict[str, Any]) -> Params:
+    table.to_parquet(f"{name}.parquet", index=False)
     data = {"path": f"{name}.parquet", "target": "y"}
-    return run_in_memory(
-        Params(json.dumps({"data": data, "split": _SPLITS.get(kind), "models": models}))
-    )
+    return Params(json.dumps({"data": data, "split": _SPLITS.get(kind), "models": models}))
 
 
 def refresh(
@@ -75,26 +74,36 @@ def refresh(
     """The gate on more rows, which may come with another k, or have x0 in another unit."""
     draw = partial(_draw, rng, OLD_ROWS + NEW_ROWS, [2, 1, 0], noise, kind)
     table = draw()
-    before = _run(
-        (table if kept else draw())[:OLD_ROWS], "old", kind, {"ols": {}, "knn": {"k": 10}}
-    )
+    old_table = (table if kept else draw())[:OLD_ROWS]
+    old = run_in_memory(_params(old_table, "old", kind, {"ols": {}, "knn": {"k": 10}}))
     table.loc[OLD_ROWS:, "x0"] *= unit
-    return judge(before, _run(table, "new", kind, {"ols": {}, "knn": {"k": k}}))
+    return judge(old, run_in_memory(_params(table, "new", kind, {"ols": {}, "knn": {"k": k}})))
 
 
 def sweep_keeps(rng: Rng, noise: str, kind: str = "plain", *, best: float = 0.3) -> str | None:
-    """Which of 20 settings displaces the base. Each uses one feature, and x1's slope is `best`."""
+    """Which of 20 settings displaces the base. Each is a line on one feature; x1's is `best`."""
     slopes = [0.3, best] + [0.3] * (SETTINGS - 1)
-    models = {f"x{i}": {"kind": "ols", "features": [f"x{i}"]} for i in range(len(slopes))}
-    scores = _run(_draw(rng, OLD_ROWS, slopes, noise, kind), "sweep", kind, models).scores
+    params = _params(_draw(rng, OLD_ROWS, slopes, noise, kind), "sweep", kind, {})
+    dataset, summary = clean_table(params.data, params.clean, params.split)
+    folds, names = score_folds(dataset, {}), [f"x{i}" for i in range(len(slopes))]
+    x, y = dataset.table[names].to_numpy(), dataset.table["y"].to_numpy()
+    errors = np.array([_errors_of_lines(x, y, train, test) for train, test in dataset.folds])
 
-    def alone(name: str) -> Scores:
-        folds = replace(scores.folds, scores={"ols": scores.folds.scores[name]})
-        return Scores(scores.data, {"ols": scores.cv[name]}, folds)
+    def scores(squared: Array) -> Scores:
+        pooled = float(np.sqrt(np.average(squared, weights=folds.test_rows)))
+        by_fold = {"line": {"rmse": np.sqrt(squared).tolist()}}
+        return Scores(summary, {"line": {"rmse": pooled}}, replace(folds, scores=by_fold))
 
-    base, *others = models
-    keep = rank(alone(base), {name: alone(name) for name in others}, "rmse").keep
+    runs = dict(zip(names, map(scores, errors.T), strict=True))
+    keep = rank(runs.pop("x0"), runs, "rmse").keep
     return None if keep is None else keep.name
+
+
+def _errors_of_lines(x: Array, y: Array, train: Array, test: Array) -> Array:
+    """Each column's mean squared error, all at once for speed. A blank counts as the mean."""
+    x, y = np.nan_to_num(x - np.nanmean(x[train], axis=0)), y - y[train].mean()
+    slopes = y[train] @ x[train] / np.sum(x[train] ** 2, axis=0)
+    return np.mean((y[test, None] - slopes * x[test]) ** 2, axis=0)
 
 
 def _passes(rng: Rng, noise: str, kind: str = "plain") -> bool:
