@@ -46,7 +46,8 @@ def rank(base: Scores, runs: dict[str, Scores], metric: str) -> Ranking:
             for model in _changed_models(base, run, metric)
         }
     )
-    alpha = ALPHA / max(tries, 1)  # Bonferroni's correction
+    # Bonferroni's correction. Only a lead can win, which is half of what a two-sided test rejects.
+    alpha = min(ALPHA, 2 * ALPHA / max(tries, 1))
     standings = [_standing(name, base, run, metric, alpha) for name, run in runs.items()]
     standings.sort(key=lambda one: -METRICS[metric].sign * one.score)
     keep = next((one for one in standings if one.result == "better"), None)
