@@ -48,7 +48,8 @@ class Design:
         def sums(rows: slice) -> Array:
             return self._block(rows).transposed_times(np.ones((rows.stop - rows.start, 1)))
 
-        return total(sums, blocks_of(self.n_rows, self._width), np.add) / self.n_rows
+        summed: Array = total(sums, blocks_of(self.n_rows, self._width), np.add)
+        return summed / self.n_rows
 
     def equations(self, target: Array, weights: Array | None = None) -> Tall | Wide:
         roots = np.ones(self.n_rows) if weights is None else np.sqrt(weights)

@@ -96,7 +96,7 @@ class ClassFit(Fit):
         return probabilities(links)[:, -links.shape[1] :]
 
     def weights(self, estimates: Array) -> Array:
-        return estimates * (1 - estimates)
+        return np.asarray(estimates * (1 - estimates))
 
     def _step(self, output: int, penalty: Penalty) -> Array:
         start, target = self.coefficients[:, output], self.targets[:, output]
