@@ -79,7 +79,7 @@ def hypotheses(fit: Inferable, encoding: Encoding) -> dict[str | None, Hypothesi
     first, width = fit.basis.linear.start, fit.basis.width
 
     def in_every_class(terms: Array) -> Array:
-        return np.add.outer(width * np.arange(fit.weights.shape[1]), terms).ravel()
+        return np.ravel(np.add.outer(width * np.arange(fit.weights.shape[1]), terms))
 
     tested: dict[str | None, Hypothesis] = {None: Hypothesis(in_every_class(fit.kept[first:]))}
     for term in encoding.terms:

@@ -60,7 +60,7 @@ class Logistic(InferenceModel[Likeliest]):
         if not training.has_classes:
             raise NearlineError(
                 f"{self.prefix}kind is logistic, which predicts classes, but the target holds "
-                "numbers. Set the task to classification, or use ols."
+                "numbers. Set data.task (in Python, task) to classification, or use ols."
             )
         matrix, targets = training.matrix, training.targets
         problem = Problem.of(Basis.choose(matrix, True, [], 1), matrix, targets[:, :0])

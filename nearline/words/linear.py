@@ -125,8 +125,8 @@ def _overall_test(statistics: dict[str, Any]) -> str:
     null = "no linear relationship" if is_centred else "the target's mean is 0 everywhere"
     if (test := statistics["f_test"]) is None:
         return (
-            f'The hypothesis "{null}" cannot be tested: there are too few independent rows, '
-            "groups or times for so many terms."
+            f'The hypothesis "{null}" cannot be tested: its terms have no usable standard errors, '
+            "or are too many for these rows, groups or times."
         )
     outcome = "rejected" if test["rejected"] else "not rejected"
     p = f"p = {p_value(test['p'])}" if test["p"] else f"p {p_value(0)}"

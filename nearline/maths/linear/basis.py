@@ -46,7 +46,7 @@ class Basis:
 
     @cached_property
     def width(self) -> int:
-        return self.linear.stop + len(self.powered) * (self.degree - 1)
+        return int(self.linear.stop) + len(self.powered) * (self.degree - 1)
 
     @cached_property
     def linear(self) -> slice:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.linear.factorisation import upper_factor
 from nearline.maths.linear.fit import Inferable
 from nearline.maths.linear.sandwich import Groups, Periods, Rows, Sandwich
 from nearline.maths.statistics import f_tail
@@ -137,7 +138,7 @@ def f_test(
     contrasts = _contrasts(fit.inverse, hypothesis, is_defined).T
     df = float(np.nanmin(covariance.df[hypothesis.terms]))
     if covariance.matrix is None:
-        on_q = np.linalg.solve(np.linalg.qr(contrasts, mode="r").T, estimates)
+        on_q = np.linalg.solve(upper_factor(contrasts).T, estimates)
         f = float(on_q @ on_q / covariance.variance / count)
         return FTest(f, count, df, f_tail(count, df, f))
 

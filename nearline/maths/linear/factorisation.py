@@ -140,10 +140,15 @@ def _correction(problem: Problem, factor: Factor) -> Array:
     )
 
 
+def upper_factor(matrix: Array) -> Array:
+    """R of its QR factorisation."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def _triangle(problem: Problem, block: Callable[[slice], Array]) -> Array:
     """R of the QR factorisation of all blocks, stacked."""
     return total(
-        lambda rows: np.linalg.qr(block(rows), mode="r"),
+        lambda rows: upper_factor(block(rows)),
         blocks_of(problem.source.n_rows, problem.basis.width),
-        lambda upper, lower: np.linalg.qr(np.vstack([upper, lower]), mode="r"),
+        lambda upper, lower: upper_factor(np.vstack([upper, lower])),
     )

@@ -84,7 +84,9 @@ class Fit:
 
         def work(block: Matrix) -> Array:
             q = block.times(self.inverse)
-            return np.maximum(np.einsum("ij,ij->i", q if matrix is None else q @ matrix, q), 0)
+            return np.asarray(
+                np.maximum(np.einsum("ij,ij->i", q if matrix is None else q @ matrix, q), 0)
+            )
 
         return self.by_blocks(source, work, self.inverse.shape[1])
 
@@ -106,7 +108,8 @@ class Fit:
             scaled = self.orthonormal(source.block(rows)) * np.sqrt(weights[rows, None])
             return np.asarray(scaled.T @ scaled)
 
-        return total(work, blocks_of(source.n_rows, self.basis.width), np.add)
+        gram = total(work, blocks_of(source.n_rows, self.basis.width), np.add)
+        return np.asarray(gram)
 
     def left_out(self, source: Matrix, target: Array) -> Array:
         """Training rows, each predicted by the fit to all others. NaN where that cannot be."""

@@ -73,10 +73,7 @@ class Likelihood:
                 if inverse is None or length > _SHORT_STEP:
                     inverse = self.inverse_information(chances)
                 if not has_prior and inverse.shape[1] < rank:
-                    return (
-                        weights,
-                        False,
-                    )  # along some direction, no row's class is in doubt any more
+                    return weights, False  # along some direction, no row is in doubt any more
                 step = (inverse @ (gradient.T.ravel() @ inverse)).reshape(self._later, -1).T
             else:
                 step = self._conjugate_gradients(chances, gradient)

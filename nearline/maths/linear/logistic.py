@@ -110,7 +110,7 @@ def solve_logistic(
 def _is_flag(problem: Problem) -> Array:
     """Columns of 0 and 1 count as levels. Their variance is mean x (1 - mean)."""
     means = problem.means[1:] + problem.basis.centre
-    return np.isclose(problem.spreads[1:] ** 2, means * (1 - means), rtol=1e-9, atol=0)
+    return np.asarray(np.isclose(problem.spreads[1:] ** 2, means * (1 - means), rtol=1e-9, atol=0))
 
 
 def _has_pure_level(source: Matrix, targets: Array) -> bool:

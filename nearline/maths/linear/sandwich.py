@@ -76,7 +76,7 @@ class SingleRows:
             np.square(parts, out=parts)
             return np.asarray(self._inflation[rows] @ np.square(parts, out=parts))
 
-        bound = total(fourth_powers, blocks_of(source.n_rows, len(roots)), np.add)
+        bound: Array = total(fourth_powers, blocks_of(source.n_rows, len(roots)), np.add)
         joint = [2 * fit.squared_lengths(source, one) ** 2 @ self._inflation for one in hypotheses]
         return np.clip(1 / bound, 1, residual_df), _wishart_df(hypotheses, joint)
 
