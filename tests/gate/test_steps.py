@@ -8,6 +8,7 @@ import pytest
 from nearline import __version__
 from nearline.errors import NearlineError
 from nearline.gate import refit
+from nearline.system.git import dvc_repository
 from tests.lab import PARAMS, TABLE, appended, make_table
 from tests.support import IRIS, ROOT, command
 
@@ -278,6 +279,21 @@ def test_the_base_s_table_is_downloaded_again_if_no_cache_has_it(lab):
     lab.write(TABLE, "".join(IRIS.read_text().splitlines(keepends=True)[1:]))
     lab.derive("pass")
     lab.repro(downloads={}, data__path=TABLE)
+    assert lab.gate().check("code", "ols")["change"] == 0
+
+
+def test_a_base_table_that_is_a_folder_comes_from_the_cache(lab):
+    def add_part(seed):
+        (lab / "data/raw/parts").mkdir(exist_ok=True)
+        make_table(100, seed).to_parquet(lab / f"data/raw/parts/{seed}.parquet")
+        with dvc_repository() as repository:
+            repository.add("data/raw/parts")
+        lab.repro(data__path="data/raw/parts")
+
+    add_part(0)
+    lab.commit()
+    lab.derive("pass")
+    add_part(1)
     assert lab.gate().check("code", "ols")["change"] == 0
 
 
