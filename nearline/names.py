@@ -22,8 +22,11 @@ def iris_hint(names: Iterable[str]) -> str:
 
 
 def fold_name(name: str) -> str:
-    """The form in which letter case, spaces and underscores make no difference."""
-    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name)).casefold()
+    """The form in which letter case, spaces and underscores make no difference.
+
+    Nor does a # before a name, which may just mark the header as a comment.
+    """
+    return re.sub(r"[\s_]+|^\s*#+(?=\s*\w)", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 class Names:

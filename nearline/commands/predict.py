@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from nearline.commands.reading_options import add_reading_options, given_settings, naming_options
-from nearline.errors import counted
+from nearline.errors import NearlineError, counted
 from nearline.models.saving import find_model, load_model
 from nearline.prediction.batch import Batch, predict_rows
 from nearline.prediction.destination import check_destination
@@ -20,6 +20,9 @@ from nearline.system.progress import working
 from nearline.tables.new_rows import read_rows
 from nearline.validation.metrics import METRICS
 from nearline.words.formats import number
+
+# Opening the device anew would empty a file that the shell appends to.
+_STANDARD_OUTPUT = (None, "-", "/dev/stdout")
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -34,7 +37,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    out = None if arguments.out in (None, "-") else Path(arguments.out)
+    out = None if arguments.out in _STANDARD_OUTPUT else Path(arguments.out)
     if out:
         check_destination(out, [Path(arguments.file), find_model(arguments.model)])
     model = load_model(arguments.model, trust=arguments.trust)
@@ -64,7 +67,11 @@ def _as_file(name: str) -> Iterator[Path]:
         copy = Path(scratch, "input")
         with open(0 if name == "-" else name, "rb") as source, copy.open("wb") as target:
             shutil.copyfileobj(source, target)
-        yield copy
+        try:
+            yield copy
+        except NearlineError as error:
+            shown = "standard input" if name == "-" else name
+            raise NearlineError(str(error).replace(str(copy), shown)) from None
 
 
 def _counts(batch: Batch, target: str) -> str:

@@ -8,17 +8,8 @@ from nearline.project.dvc_files import dependency_hashes, output_hashes
 _PROJECT_PATHS = (
     *("params.yaml", "dvc.yaml", "dvc.lock", "gate-accepted.json", "requirements.txt"),
     *("Makefile", "README.md", ".gitignore", ".gitattributes", ".dvcignore"),
-    *(
-        ".git",
-        ".dvc",
-        ".github",
-        "stages",
-        "vendor",
-        "nearline",
-        "models",
-        "data/raw",
-        "data/clean",
-    ),
+    *(".git", ".dvc", ".github", "stages", "vendor", "nearline"),
+    *("models", "data/raw", "data/clean"),
 )
 _OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".parquet", ".feather", ".gz", ".zip", ".npz")
 

@@ -1,6 +1,7 @@
 """Rows that are plainly no data are set aside. One that could be either stops the run."""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -24,15 +25,18 @@ _NO_UNIT = ("", "-", "--")
 _SPREADSHEET_ERROR = r"^#(N/A|NA|[A-Z/0]+[!?])$"
 
 
-def set_aside_headings(cells: Cells) -> None:
-    """Repeats of the header, comments, and labels or units under the header."""
+def set_aside_headings(cells: Cells, levels: Collection[str] = ()) -> None:
+    """Repeats of the header, comments, and labels or units under the header.
+
+    One of `levels`, which training knew, shows that its row is data.
+    """
     header = ["" if name.startswith(UNNAMED) else name for name in cells.table.columns]
     cells.drop(_lines_holding(cells.table, header), HEADER)
     if cells.table.empty:
         raise NearlineError(f"{cells.path}: the file has a header but no rows. Save it again.")
-    cells.drop(_comments(cells.table), COMMENT)
+    cells.drop(_comments(cells.table, levels), COMMENT)
     for _ in range(_MAX_LABEL_ROWS):
-        if not _starts_with_labels(cells):
+        if not _starts_with_labels(cells, levels):
             break
         cells.drop(_lines_holding(cells.table, list(_texts(cells.table, 0).values())), LABELS)
 
@@ -71,7 +75,7 @@ def refuse_doubtful_rows(cells: Cells, roles: Roles) -> None:
         )
 
 
-def _comments(table: pd.DataFrame) -> list[int]:
+def _comments(table: pd.DataFrame, levels: Collection[str]) -> list[int]:
     """Rows that start with # and go on with nothing, or with no number where others have one."""
     hashed = _hashed_lines(table)
     if hashed.empty:
@@ -81,8 +85,9 @@ def _comments(table: pd.DataFrame) -> list[int]:
     rows = table.loc[hashed].map(spell)
     words = rows[valued].map(lambda text: text.strip() not in MISSING_WORDS).any(axis=1)
     numbers = rows[valued].map(is_number).any(axis=1)
-    is_bare = rows.iloc[:, 1:].map(str.strip).eq("").all(axis=1)
-    return list(hashed[is_bare | (words & ~numbers)])
+    is_bare = rows.iloc[:, 1:].map(str.strip).eq("").all(axis=1) & (table.shape[1] > 1)
+    is_level = rows.iloc[:, 0].str.strip().isin(levels)
+    return list(hashed[(is_bare | (words & ~numbers)) & ~is_level])
 
 
 def _hashed_lines(table: pd.DataFrame) -> pd.Index:
@@ -95,7 +100,7 @@ def _hashed_lines(table: pd.DataFrame) -> pd.Index:
     return hashed.index if 2 * len(hashed) < len(table) else table.index[:0]
 
 
-def _starts_with_labels(cells: Cells) -> bool:
+def _starts_with_labels(cells: Cells, levels: Collection[str]) -> bool:
     """Whether the first row has words in numeric or date columns, and no sign of being data."""
     table = cells.table
     if min(table.shape) < 2:
@@ -110,7 +115,7 @@ def _starts_with_labels(cells: Cells) -> bool:
             if is_number(text) or text in MISSING_WORDS:
                 return False
             in_values.append(text)
-        if _count(table[name], text) > copies:
+        if text in levels or _count(table[name], text) > copies:
             return False
     spellings = Spellings.of(pd.Series(in_values, dtype="str"), [])
     return not (is_date(date_texts(spellings)).any() or _are_like_values(spellings).all())

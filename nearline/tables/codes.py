@@ -11,7 +11,7 @@ from nearline.tables.values.texts import spell
 _CODE = re.compile(
     r"""
       -?9{2,}(\.9+|\.25)? | -?9\.9{2,} | -9(\.9)? | -1    # nines, and the smallest negatives
-    | -?9+[6-8] | -?(7{3,}|8{3,}) | -(66|77|88)           # surveys' further reasons
+    | -?9+[6-8] | -?(7{3,}|8{3,}) | -(66|77|88|7|8)       # surveys' further reasons
     | -[1-9]0{2,}                                         # round and negative
     | -?3276[78] | 65535 | -?214748364[78] | 4294967295   # the ends of integer types
     | -?\d(\.\d+)?e\+[23]\d                               # the fill values of instruments

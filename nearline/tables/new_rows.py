@@ -47,7 +47,8 @@ def read_rows(path: Path, schema: Schema, options: dict[str, Any], wanted: list[
         ),
     )
     if cells.has_layout:
-        set_aside_headings(cells)
+        levels = {level for column in schema.columns.values() for level in column.levels}
+        set_aside_headings(cells, levels)
     names = _file_names(cells, schema, wanted)
     missing = settings.missing_codes(Names(cells.table.columns))
     columns = {

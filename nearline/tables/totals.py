@@ -14,14 +14,16 @@ from nearline.errors import NearlineError
 from nearline.tables.cells import TOTAL, Cells
 from nearline.tables.values.texts import matches
 
+Pairs = list[tuple[float, Array]]  # a row's numbers, each with the rest of its column
+
 _TOTAL = "(grand |sub-? ?)?totals?|sum|summe|(ins)?gesamt|totale|totaal|totalt|итого|合計|合计"
-_MEAN = r"mean|average|avg\.?"
+_MIN, _MAX = r"min(imum|\.)?", r"max(imum|\.)?"
 _ANY_TOTAL = f"{_TOTAL}|all|overall"
 _STATISTICS: dict[str, list[Callable[[Array], Any]]] = {
-    _MEAN: [np.mean],
+    r"mean|average|avg\.?": [np.mean],
     "median": [np.median],
-    r"min(imum|\.)?": [np.min],
-    r"max(imum|\.)?": [np.max],
+    _MIN: [np.min],
+    _MAX: [np.max],
     r"sd|std\.?|std?\.? ?dev\.?|standard deviation": [np.std, partial(np.std, ddof=1)],
     "count|n": [len],
 }
@@ -120,13 +122,9 @@ def _summaries(cells: Cells, numbers: pd.DataFrame, categorical: list[str]) -> l
                 f"data, list {name!r} in data.categorical."
             )
     # Alone, a row named Max can be the largest of the data.
-    is_proven = TOTAL in cells.set_aside or any(
-        labels[row][1] in (_ANY_TOTAL, _MEAN) for row in found
-    )
-    return [int(line) for line in cells.table.index[found]] if is_proven else []
-
-
-Pairs = list[tuple[float, Array]]  # a row's numbers, each with the rest of its column
+    if len(found) == 1 and labels[found[0]][1] in (_MIN, _MAX) and TOTAL not in cells.set_aside:
+        return []
+    return [int(line) for line in cells.table.index[found]]
 
 
 def _is_statistic(statistic: Callable[[Array], Any], pairs: Pairs) -> bool:

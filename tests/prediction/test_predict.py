@@ -12,7 +12,7 @@ import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 from sklearn.metrics import log_loss, mean_absolute_error
 
-from nearline import KNN
+from nearline import KNN, load_model
 from tests.support import IRIS, ROOT, command, predict, saved
 
 
@@ -232,3 +232,33 @@ def test_a_few_rows_in_any_format_follow_a_table_with_decimal_commas(tmp_path):
     lines = command("predict", model, tmp_path / "new.xlsx")[0]
     assert_allclose(pd.read_csv(io.StringIO(lines)).prediction, [2.125, np.nan])
     assert "4006381333931" in lines
+
+
+@pytest.mark.parametrize(
+    ("content", "features"),
+    [
+        ("tag\nnews\n#new\nnews\n", ["tag"]),
+        ("tag,x\nnews,1\n#ai,\nnews,2\n", ["tag", "x"]),
+        ("tag,x\nnews,tbd\nsport,1\nsport,2\n", ["tag", "x"]),
+    ],
+)
+def test_rows_of_data_are_not_taken_for_comments_or_units(tmp_path, content, features):
+    table = pd.DataFrame({"tag": ["#ai", "news", "sport"] * 4, "x": range(12), "y": [1, 5] * 6})
+    model = saved(tmp_path, table, {"kind": "ols"}, features=features, categorical=["tag"])
+    assert len(predict(tmp_path, model, content)[0]) == 3
+
+
+def test_a_first_name_that_starts_with_a_hash_is_found_everywhere(tmp_path):
+    table = pd.DataFrame({"# of kids": range(8), "y": np.arange(8) * 2.0})
+    model = saved(tmp_path, table, {"kind": "ols"}, numeric=["# of kids"])
+    assert_allclose(load_model(model).predict(table), table.y, atol=1e-9)
+    assert_allclose(predict(tmp_path, model, "id,# of kids\n1,3\n")[0].prediction, 6)
+
+
+def test_standard_output_is_appended_to_and_standard_input_is_named(tmp_path):
+    model = saved(tmp_path, pd.DataFrame({"x": range(8), "y": [1, 5] * 4}), {"kind": "ols"})
+    out, _ = command("predict", model, tmp_path / "train.csv", "-o", "/dev/stdout")
+    assert len(out.splitlines()) == 9
+    words = [sys.executable, "-m", "nearline", "predict", model, "-"]
+    done = subprocess.run(words, input="", capture_output=True, text=True, cwd=ROOT, check=False)
+    assert "standard input: the file is empty" in done.stderr

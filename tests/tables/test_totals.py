@@ -32,3 +32,8 @@ def test_subtotals_within_subtotals(load):
     north, south = town("A", 1) + town("B", 5), town("C", 10) + town("D", 20)
     content = f"town,year,y\n{north}N Total,,14\n{south}S Total,,62\nGrand Total,,76\n"
     assert list(load(content).table.y) == [1, 2, 5, 6, 10, 11, 20, 21]
+
+
+@pytest.mark.parametrize("last", ["Min,,1\nMax,,12\n", "Median,,6.5\n", "Count,12,12\n"])
+def test_statistics_need_no_total_beside_them(load, last):
+    assert list(load(CONTENT + last).table.y) == list(range(1, 13))

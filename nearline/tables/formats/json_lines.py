@@ -36,7 +36,8 @@ def read_json_lines(path: Path, request: Request) -> Cells:
         names.update(*batch.values())
         rows += len(batch)
         require_small_table(rows, len(names))
-        parts.append(pd.DataFrame(list(batch.values()), list(batch)))
+        # Left to choose, pandas rounds long whole numbers beside a null to doubles.
+        parts.append(pd.DataFrame(list(batch.values()), list(batch), dtype=object))
     frame = pd.concat(parts) if parts else pd.DataFrame()
     cells = typed_cells(frame.reset_index(drop=True), request)
     cells.table.index = frame.index.rename("line")

@@ -42,8 +42,7 @@ class Row(NamedTuple):
         return self.cells[0].lstrip().startswith("#")
 
     def names_found(self, wanted: Sequence[str]) -> int:
-        cells = (*self.cells, self.cells[0].lstrip("# "))
-        return len({fold_name(tidy(cell)) for cell in cells} & set(map(fold_name, wanted)))
+        return len({fold_name(tidy(cell)) for cell in self.cells} & set(map(fold_name, wanted)))
 
     def recurs(self, position: int, below: list["Row"]) -> bool:
         """Whether a cell is also found further down its column, as a name is not."""
@@ -95,12 +94,13 @@ def _likeliest_header(rows: list[Row], wanted: Sequence[str]) -> int:
     # The header is not below the first of three rows in a row that look like data.
     last = next((at for at in range(len(top) - 2) if all(is_data[at : at + 3])), len(top) - 1)
 
-    def likelihood(at: int) -> tuple[bool, int, int, bool]:
-        row = top[at]
+    def likelihood(at: int) -> tuple[bool, int, bool, int, bool]:
+        row, found = top[at], top[at].names_found(wanted)
         # A header may leave half its names to a second row, or to pandas' nameless index.
-        is_half = row.names_found(wanted) > 0 and 2 * row.filled == typical
+        is_half = found > 0 and 2 * row.filled == typical
         is_full = 2 * row.filled > typical or (is_half and len(row.cells) >= typical)
-        return is_full, row.names_found(wanted), min(row.filled, typical), not row.starts_with_hash
+        could_be_names = not row.has_number or _names_columns(row, rows[at + 1 :], wanted)
+        return is_full, found, could_be_names, min(row.filled, typical), not row.starts_with_hash
 
     return max(range(last + 1), key=likelihood)
 
@@ -135,10 +135,8 @@ def _header_names(header: Row, body: list[Row], wanted: Sequence[str]) -> list[s
 
 def _without_hash(name: str, wanted: Sequence[str]) -> str:
     """A # before the first name makes the header a comment, unless the user spells it too."""
-    for spelling in (name, name.lstrip("# ")):
-        if fold_name(spelling) in map(fold_name, wanted):
-            return spelling
-    return name.removeprefix("# ")
+    spellings = (one for one in (name, name.lstrip("# ")) if one in wanted)
+    return next(spellings, name.removeprefix("# "))
 
 
 def _lacks_name_for_row_names(header: Row, body: list[Row], quoted: Container[int]) -> bool:

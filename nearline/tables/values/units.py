@@ -21,10 +21,14 @@ _CURRENCY_CODES = (
     "MYR|NGN|NOK|NZD|PKR|PLN|RON|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD|VND|ZAR"
 )
 _COMMON_UNITS = (
-    r"[mck]?m[23]?|[mk]?g|[mc]?l|m?s|sec|min|h|hrs?|(day|week|month|year|hour|minute|mile)s?|"
-    r"lbs?|oz|ft|sq ?ft|mph|km/h|k?Wh?|[MGT]B|°[CF]?"
+    r"[mck]m[23]?|m[23]|[mk]g|[mc]l|ms|sec|min|hrs?|(day|week|month|year|hour|minute|mile)s?|"
+    r"lbs?|oz|ft|sq ?ft|mph|km/h|kWh?|Wh|[MGT]B|°[CF]?"
 )
-_WELL_KNOWN = rf"{_SIGNED}|^(({_CURRENCY_CODES}|Rs\.?) ?#|# ?({_CURRENCY_CODES}|{_COMMON_UNITS}))$"
+_ONE_LETTER_UNITS = "[mglshW]"  # only after a space: 4g and 1980s are labels
+_WELL_KNOWN = (
+    rf"{_SIGNED}|^({_CURRENCY_CODES}|Rs\.?) ?#$"
+    rf"|^# ?({_CURRENCY_CODES}|{_COMMON_UNITS})$|^# {_ONE_LETTER_UNITS}$"
+)
 
 
 @dataclass

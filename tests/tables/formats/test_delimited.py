@@ -137,3 +137,9 @@ def test_a_row_of_missing_values_is_a_row_and_an_empty_one_is_not(load):
 def test_headers_that_span_two_rows_or_hide_behind_a_hash(load, header):
     table = load(header + "\n" + "".join(f"{i},{i % 2},{i % 3},{i}\n" for i in range(9))).table
     assert (table.shape, list(table.y)) == ((9, 4), list(range(9)))
+
+
+def test_a_class_named_like_its_column_is_no_header(load):
+    rows = "".join(f"{i},{i * i}.5,{['spam', 'ham'][i % 2]}\n" for i in range(8))
+    table = load(f",size,spam\n{rows}", target="spam").table
+    assert list(table["size"]) == [i * i + 0.5 for i in range(8)]

@@ -55,3 +55,9 @@ def test_oversized_input_is_refused(load, monkeypatch):
     for content in (gzip.compress(rows), lzma.compress(rows), zipped({"t.csv": rows})):
         with pytest.raises(NearlineError, match=r"bytes when unpacked: .* over the limit"):
             load(content)
+
+
+def test_json_keys_keep_their_digits_beside_a_null(load):
+    keys = [10**18 + 1, 10**18 + 2, "null"]
+    table = load("".join(f'{{"key": {key}, "y": 1.5}}\n' for key in keys)).table
+    assert list(table.key) == [str(keys[0]), str(keys[1]), "(blank)"]
