@@ -17,7 +17,7 @@ from nearline.tables.values.dates import (
     parse_dates,
     shown_day_first,
 )
-from nearline.tables.values.decimals import PATTERNS
+from nearline.tables.values.decimals import OTHER_MARK
 from nearline.tables.values.labels import Levels, label_of, sort_levels
 from nearline.tables.values.missing import without_codes
 from nearline.tables.values.numbers import number_texts, parse_numbers
@@ -70,13 +70,13 @@ def read_column(cells: pd.Series, column: Column) -> Values:
     if stored is None:
         return _numbers(cells, column)
     values = without_codes(stored, column.missing)
-    if column.percent_span and _are_fractions(values, *column.percent_span):
+    if column.percent_span and _are_shares(values, *column.percent_span):
         note = "taken for fractions, as a workbook stores percentages. If not, pass text like 0.5%."
         return Values(np.array([as_percent(value) for value in values]), note=note)
     return Values(values)
 
 
-def _are_fractions(values: Array, smallest: float, largest: float) -> bool:
+def _are_shares(values: Array, smallest: float, largest: float) -> bool:
     """Whether numbers fall short of training's percentages, and would be like them times 100."""
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     return bool(len(sizes) and sizes.min() < smallest and 100 * sizes.max() <= 2 * largest)
@@ -91,8 +91,7 @@ def _numbers(cells: pd.Series, column: Column) -> Values:
     values = parse_numbers(texts, trained, column.unit)
     unreadable = filled & np.isnan(values)
     if not column.is_firm and (unreadable.any() or column.decimal is None):
-        (other_mark,) = PATTERNS.keys() - {trained}
-        other = parse_numbers(texts, other_mark, column.unit)
+        other = parse_numbers(texts, OTHER_MARK[trained], column.unit)
         gain = np.isnan(values).sum() - np.isnan(other).sum()
         if gain > 0:
             values, unreadable = other, filled & np.isnan(other)
@@ -120,6 +119,8 @@ def _dates(cells: pd.Series, column: Column) -> Values:
 
 
 def _labels(cells: pd.Series, column: Column) -> Values:
+    if _has_levels_already(cells, column):
+        return Values(cells.array)
     spellings, levels = Spellings.of(cells, column.missing), Levels(column.levels)
     labels = [
         text if text in levels else levels.find(label_of(text, column.missing))
@@ -129,6 +130,12 @@ def _labels(cells: pd.Series, column: Column) -> Values:
     codes = categories.get_indexer(labels)[spellings.codes]
     values = pd.Categorical.from_codes(codes, categories.astype("str"), validate=False)
     return Values(values, note=_lost_spellings(cells, labels, levels))
+
+
+def _has_levels_already(cells: pd.Series, column: Column) -> bool:
+    if cells.dtype != "category" or cells.cat.ordered or cells.hasnans:
+        return False
+    return bool(cells.cat.categories.dtype == "str" and list(cells.cat.categories) == column.levels)
 
 
 def _lost_spellings(cells: pd.Series, labels: list[str], levels: Levels) -> str | None:

@@ -11,7 +11,7 @@ from nearline.arrays import Array
 from nearline.errors import NearlineError
 from nearline.tables.cells import COMMENT, HEADER, LABELS, NOTE, SAMPLE_ROWS, UNNAMED, Cells
 from nearline.tables.roles import Roles
-from nearline.tables.values.dates import date_texts, is_date
+from nearline.tables.values.dates import are_dates
 from nearline.tables.values.decimals import is_number
 from nearline.tables.values.missing import MISSING_WORDS
 from nearline.tables.values.texts import Spellings, is_text, matches, spell
@@ -118,7 +118,7 @@ def _starts_with_labels(cells: Cells, levels: Collection[str]) -> bool:
         if text in levels or _count(table[name], text) > copies:
             return False
     spellings = Spellings.of(pd.Series(in_values, dtype="str"), [])
-    return not (is_date(date_texts(spellings)).any() or _are_like_values(spellings).all())
+    return not (are_dates(spellings).any() or _are_like_values(spellings).all())
 
 
 def _stands_alone(table: pd.DataFrame, row: int) -> bool:
@@ -133,7 +133,8 @@ def _stands_alone(table: pd.DataFrame, row: int) -> bool:
 def _is_note(table: pd.DataFrame, row: int, target: str, is_set_off: bool) -> bool:
     """Below an empty line, a note may take two cells, and need not have a word."""
     filled = {name: text for name, text in _texts(table, row).items() if text not in MISSING_WORDS}
-    if not 0 < len(filled) <= (2 if is_set_off else 1):
+    most_cells = 2 if is_set_off else 1
+    if not 0 < len(filled) <= most_cells:
         return False
     if any(is_number(text) or _count(table[name], text) != 1 for name, text in filled.items()):
         return False
@@ -163,7 +164,7 @@ def _holds_values(column: pd.Series) -> bool:
 
 
 def _are_like_values(spellings: Spellings) -> Array:
-    return np.asarray(matches(spellings.texts, _LIKE_A_NUMBER) | is_date(date_texts(spellings)))
+    return np.asarray(matches(spellings.texts, _LIKE_A_NUMBER) | are_dates(spellings))
 
 
 def _lines_holding(table: pd.DataFrame, texts: list[str]) -> pd.Index:

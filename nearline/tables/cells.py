@@ -70,15 +70,6 @@ class Cells:
         """The decimal mark, if the first rows show one and not the other."""
         return min(self.marks) if len(self.marks) == 1 else None
 
-    def convert(self, change: Callable[[str, pd.Series], Any]) -> None:
-        """Replace each column for which `change` gives an array, without holding all twice."""
-        columns, lines = dict(self.table.items()), self.table.index
-        del self.table
-        for name, column in columns.items():
-            if (changed := change(name, column)) is not None:
-                columns[name] = changed
-        self.table = pd.DataFrame(columns, lines, copy=False)
-
     def keep(self, rows: Array) -> None:
         count = int(rows.sum())
         # Cutting off the end needs no copy.

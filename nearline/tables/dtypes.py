@@ -8,7 +8,7 @@ from nearline.arrays import Array
 from nearline.errors import NearlineError
 from nearline.tables.schema import BLANK, DURATION, Column
 from nearline.tables.values.labels import sort_levels
-from nearline.tables.values.texts import Spellings
+from nearline.tables.values.texts import spell
 
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
 _DURATIONS = ("timedelta64", "timedelta")
@@ -32,8 +32,8 @@ def column_by_dtype(name: str, cells: pd.Series) -> Column:
     if content in _DATES:
         return Column("date")
     if content in _LABELS:
-        texts = Spellings.of(cells, []).raw.to_pylist()
-        return Column("category", sort_levels({text or BLANK for text in texts}))
+        levels = {spell(cell) or BLANK for cell in cells.unique().tolist()}
+        return Column("category", sort_levels(levels))
     raise NearlineError(
         f"the column {name!r} holds {content} values. Make it all numbers, all text or all dates."
     )

@@ -8,6 +8,7 @@ import numpy as np
 
 from nearline.errors import listing
 from nearline.limits import MAX_LEVELS
+from nearline.names import Names
 from nearline.settings.params import ReadSettings
 from nearline.tables.cells import Cells
 from nearline.tables.dtypes import column_by_dtype
@@ -15,9 +16,9 @@ from nearline.tables.quantities import Doubt, Labels, judge_quantities
 from nearline.tables.schema import Column
 from nearline.tables.values.dates import (
     OPEN_ORDER,
+    are_dates,
     date_texts,
     depends_on_order,
-    is_date,
     parse_dates,
     shown_day_first,
 )
@@ -45,7 +46,14 @@ class Learned:
     detail: str | None = None
 
 
-def learn_column(
+def learn_columns(
+    cells: Cells, declared: dict[str, Declared], settings: ReadSettings
+) -> dict[str, Learned]:
+    missing = settings.missing_codes(Names(declared))
+    return {name: _learn(cells, name, declared[name], missing[name], settings) for name in declared}
+
+
+def _learn(
     cells: Cells, name: str, declared: Declared, missing: list[str], settings: ReadSettings
 ) -> Learned:
     column = cells.table[name]
@@ -60,7 +68,7 @@ def learn_column(
     is_numeric = declared is Declared.QUANTITIES
     if not is_numeric and _is_plainly_text(spellings, cells, name):
         return _labels(name, spellings)
-    if not is_numeric and spellings.most_are(is_date(date_texts(spellings))):
+    if not is_numeric and spellings.most_are(are_dates(spellings)):
         return _dates(cells, name, spellings, settings.day_first)
     judged = judge_quantities(spellings, cells, settings.decimal, is_numeric)
     if isinstance(judged, Labels) and judged.reason and declared is Declared.QUANTITIES_IF_ANY:
@@ -73,13 +81,13 @@ def learn_column(
 
 def _is_plainly_text(spellings: Spellings, cells: Cells, name: str) -> bool:
     """Spares parsing a column without digits, or all of a long one whose sample is text."""
-    if not matches(spellings.raw, "[0-9\uff10-\uff19]").any():
+    if not matches(spellings.raw, r"\p{Nd}").any():
         return bool(spellings.filled.any())
     if len(spellings.raw) < 10 * _SAMPLE_CELLS:
         return False
     spaced = cells.table[name].iloc[:: len(cells.table) // _SAMPLE_CELLS]
     sample = Spellings.of(spaced, spellings.missing)
-    is_dated = sample.most_are(is_date(date_texts(sample)))
+    is_dated = sample.most_are(are_dates(sample))
     return not is_dated and judge_quantities(sample, cells, "auto", is_numeric=False) == Labels()
 
 

@@ -1,7 +1,6 @@
 """From the training file to a typed table, and the schema that types it."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from nearline.settings.params import DataSettings, SplitSettings
 from nearline.tables.aside import refuse_doubtful_rows, set_aside_headings, set_aside_notes
 from nearline.tables.cells import Cells, Request
 from nearline.tables.formats.read import read_cells
-from nearline.tables.learn import Declared, learn_column
+from nearline.tables.learn import Declared, learn_columns
 from nearline.tables.plain import convert_plain_numbers
 from nearline.tables.problems import column_problem
 from nearline.tables.roles import Roles
@@ -40,11 +39,8 @@ class Loaded:
 
 def load_table(data: DataSettings, split: SplitSettings) -> Loaded:
     cells, roles = _read(data, split)
-    missing = data.missing_codes(Names(cells.table.columns))
-    learned = {
-        name: learn_column(cells, name, _declared(name, cells, roles, data), missing[name], data)
-        for name in cells.table.columns
-    }
+    declared = {name: _declared(name, cells, roles, data) for name in cells.table.columns}
+    learned = learn_columns(cells, declared, data)
     columns = {name: one.column for name, one in learned.items()}
     schema = Schema(columns, Source(data.columns, data.encoding))
     table = schema.apply(cells.table).table
@@ -96,25 +92,22 @@ def _read(data: DataSettings, split: SplitSettings) -> tuple[Cells, Roles]:
     except NearlineError as error:  # how the file was read often explains a missing column
         raise NearlineError(" ".join([str(error), *cells.notes])) from None
     roles.index = cells.index
-    if cells.has_layout:
-        convert_plain_numbers(cells, request)
-        set_aside_headings(cells)
-        set_aside_notes(cells, roles.target)
-        set_aside_totals(cells, partial(_numbers, settings=data), roles.categorical)
-        refuse_doubtful_rows(cells, roles)
-    if cells.has_layout and cells.set_aside:  # their words kept those columns as text
+    if not cells.has_layout:
+        return cells, roles
+    convert_plain_numbers(cells, request)
+    set_aside_headings(cells)
+    set_aside_notes(cells, roles.target)
+    set_aside_totals(cells, lambda: _numbers(cells, data), roles.categorical)
+    refuse_doubtful_rows(cells, roles)
+    if cells.set_aside:  # their words kept those columns as text
         convert_plain_numbers(cells, request)
     return cells, roles
 
 
 def _numbers(cells: Cells, settings: DataSettings) -> pd.DataFrame:
     """The numeric columns, as far as they can be told while totals may be among their rows."""
-    missing = settings.missing_codes(Names(cells.table.columns))
-    columns = {
-        name: learn_column(cells, name, Declared.NOTHING, missing[name], settings).column
-        for name in cells.table.columns
-    }
-    numeric = {name: column for name, column in columns.items() if column.kind == "number"}
+    learned = learn_columns(cells, dict.fromkeys(cells.table.columns, Declared.NOTHING), settings)
+    numeric = {name: one.column for name, one in learned.items() if one.column.kind == "number"}
     return Schema(numeric).apply(cells.table).table
 
 

@@ -49,12 +49,13 @@ def _are_fractions(cells: Collection[str], mark: str) -> bool:
 
 
 def convert_plain_numbers(cells: Cells, request: Request) -> None:
-    def converted(name: str, column: pd.Series) -> Array | None:
-        if not is_text(column) or request.keeps_text(name):
-            return None
-        return _plain_numbers(pa.array(column), plain_mark(cells.marks))
-
-    cells.convert(converted)
+    columns, lines = dict(cells.table.items()), cells.table.index
+    del cells.table  # so that each column's text is freed once it is converted
+    for name, column in columns.items():
+        if is_text(column) and not request.keeps_text(name):
+            numbers = _plain_numbers(pa.array(column), plain_mark(cells.marks))
+            columns[name] = column if numbers is None else numbers
+    cells.table = pd.DataFrame(columns, lines, copy=False)
 
 
 def _plain_numbers(texts: Texts, mark: str) -> Array | None:

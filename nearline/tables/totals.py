@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nearline.arrays import Array
 from nearline.errors import NearlineError
@@ -29,6 +30,7 @@ _STATISTICS: dict[str, list[Callable[[Array], Any]]] = {
 }
 _IN_A_LABEL = rf"(?i)^\s*({_TOTAL})\b|\b({_TOTAL}):?\s*$"
 _MAX_SUMMARIES = 20
+_ROWS_ABOVE, _ROWS_BELOW = 0, 1  # the nth labelled row stands between groups n and n + 1
 
 
 def summary_word(cell: Any) -> str | None:
@@ -41,15 +43,17 @@ def summary_word(cell: Any) -> str | None:
 
 
 def set_aside_totals(
-    cells: Cells, numbers_of: Callable[[Cells], pd.DataFrame], categorical: list[str]
+    cells: Cells, numbers_of: Callable[[], pd.DataFrame], categorical: list[str]
 ) -> None:
     """`numbers_of` gives the numeric columns. It is slow, and called only if a label is found."""
     labelled = np.zeros(len(cells.table), bool)
     for _, column in cells.table.select_dtypes("str").items():
-        labelled |= matches(pa.array(column), _IN_A_LABEL)
+        distinct = pc.unique(pa.array(column))
+        if labels := distinct.filter(matches(distinct, _IN_A_LABEL)).to_pylist():
+            labelled |= column.isin(labels).to_numpy()
     if len(cells.table) < 3 or not (labelled.any() or _edge_labels(cells.table)):
         return
-    numbers = numbers_of(cells)
+    numbers = numbers_of()
     lines = cells.table.index[labelled]
     # Each round takes one level: towns' subtotals, then regions', then the grand total.
     while found := _subtotals(numbers, lines):
@@ -63,7 +67,7 @@ def _subtotals(numbers: pd.DataFrame, lines: pd.Index) -> list[int]:
     labelled = numbers.index.isin(lines)
     totals, parts = numbers[labelled].to_numpy(), numbers[~labelled]
     groups = parts.groupby(np.cumsum(labelled)[~labelled])
-    for offset in (0, 1):
+    for offset in (_ROWS_ABOVE, _ROWS_BELOW):
         sums, lowest, highest = (
             summary.reindex(np.arange(len(totals)) + offset).to_numpy()
             for summary in (groups.sum(min_count=1), groups.min(), groups.max())
@@ -153,4 +157,5 @@ def _counts_on(column: Array, row: int) -> bool:
 
 def _agree(values: Any, exact: Any) -> Any:
     """The value, or its parts, may have been rounded."""
-    return np.any([np.isclose(values, np.round(exact, digits), 1e-3, 0) for digits in range(5)], 0)
+    roundings = (np.round(exact, digits) for digits in range(5))
+    return np.any([np.isclose(values, one, rtol=1e-3, atol=0) for one in roundings], axis=0)

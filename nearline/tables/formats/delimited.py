@@ -64,13 +64,16 @@ def _read_regular(file: TextFile, layout: Layout, request: Request) -> Cells | N
         return None
     del columns[width:]
     spans = np.ones(len(columns[0]), np.int64)
-    for position in range(width):
-        if columns[position].type == pa.large_string():
-            spans += np.asarray(pc.count_substring(columns[position], "\n"))
+    if file.has_quotes:  # only then can a cell span lines
+        spans += sum(_line_breaks(column) for column in columns)
     cells = laid_out(layout, columns, layout.body[0].line + np.cumsum(spans) - spans)
     if (empty := _empty_rows(cells, file)).any():
         cells.keep(~empty)
     return cells
+
+
+def _line_breaks(column: pa.ChunkedArray) -> Array | int:
+    return np.asarray(pc.count_substring(column, "\n")) if column.type == pa.large_string() else 0
 
 
 def _number_types(file: TextFile, layout: Layout, request: Request) -> dict[str, pa.DataType]:
@@ -102,7 +105,7 @@ def _read_columns(
         skip_rows=layout.body[0].line - 1, column_names=fields, encoding=encoding, block_size=2**22
     )
     parsing = pyarrow.csv.ParseOptions(
-        delimiter=file.separator, newlines_in_values=True, ignore_empty_lines=False
+        delimiter=file.separator, newlines_in_values=file.has_quotes, ignore_empty_lines=False
     )
     converting = pyarrow.csv.ConvertOptions(
         # The text type of pandas, which then needs no copy.
@@ -126,7 +129,7 @@ def _empty_rows(cells: Cells, file: TextFile) -> Array:
         if not empty.any():
             return empty
     if cells.table.shape[1] == 1:  # there, an empty line among the others is a missing value
-        return empty & np.logical_and.accumulate(empty[::-1])[::-1]
+        return np.arange(len(empty)) > int(np.flatnonzero(~empty).max(initial=-1))
     # Arrow reads a row of NA like an empty one, so the text decides.
     suspects, blank = set(cells.table.index[empty]), f'{file.separator}" \t\r\n\xa0'
     lines = enumerate(islice(file.lines(), max(suspects)), 1)

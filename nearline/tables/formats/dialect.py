@@ -36,6 +36,7 @@ class TextFile:
     separator: str = ","
     skipped: set[int] = field(default_factory=set)
     preamble: int = 0  # comment lines at the top that are too far up to be the header
+    has_quotes: bool = True
     has_backslashes: bool = False  # whether it writes a quote inside a cell as \"
 
     @property
@@ -92,6 +93,10 @@ def _blocks(path: Path) -> Iterator[bytes]:
             yield block + file.readline(_LONGEST_LINE)
 
 
+def _has_byte(path: Path, byte: bytes) -> bool:
+    return any(byte in block for block in _blocks(path))
+
+
 def find_encoding(path: Path) -> str:
     """Judged where the file first leaves ASCII, however far down that is."""
     telling = (block for block in _blocks(path) if not block.isascii() or b"\0" in block)
@@ -104,7 +109,8 @@ def open_text(path: Path, encoding: str, request: Request) -> TextFile:
     file = TextFile(path, encoding, skipped=set(request.settings.skip_lines))
     comments = sum(1 for _ in takewhile(_COMMENT.match, file.lines()))
     file.preamble = max(0, comments - _HEADER_DEPTH)
-    if any(b"\\" in block for block in _blocks(path)):
+    file.has_quotes = _has_byte(path, b'"')
+    if file.has_quotes and _has_byte(path, b"\\"):
         suspects = (line for line in file.lines() if '\\"' in line)
         file.has_backslashes = any(map(_ESCAPED_QUOTE.search, suspects))
     return replace(file, separator=_find_separator(file, request))

@@ -43,13 +43,14 @@ def date_texts(spellings: Spellings) -> Texts:
     return texts
 
 
-def with_month_years(texts: Texts) -> Texts:
+def _with_month_years(texts: Texts) -> Texts:
     """Excel's Jan-24 as Jan 2024."""
     texts = replaced(texts, rf"^({_MONTH})-{_LAST_CENTURY}$", r"\1 19\2")
     return replaced(texts, _MONTH_YEAR, r"\1 20\2")
 
 
-def is_date(texts: Texts) -> Array:
+def are_dates(spellings: Spellings) -> Array:
+    texts = date_texts(spellings)
     dates = matches(texts, f"{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED}")
     months = matches(texts, _MONTH_YEAR)
     return dates | (months & _are_months(texts.filter(months).to_pylist()))
@@ -91,7 +92,7 @@ def parse_dates(texts: Texts, day_first: bool) -> Array:
         return np.asarray(texts.cast(pa.timestamp("us")))
     turned = replaced(texts, _YEAR_LAST, r"\3-\2-\1\4" if day_first else r"\3-\1-\2\4")
     turned = replaced(replaced(turned, f"^{_LAST_CENTURY}-", r"19\1-"), r"^(\d\d)-", r"20\1-")
-    texts = pc.if_else(matches(texts, _YEAR_LAST), turned, with_month_years(texts))
+    texts = pc.if_else(matches(texts, _YEAR_LAST), turned, _with_month_years(texts))
     clocks = replaced(replaced(texts, _ZONE, r"\1"), r"^(\d{4})[/.](\d\d?)[/.]", r"\1-\2-")
     moments = _to_moments(clocks, "ISO8601")
     wordy = np.isnat(moments) & matches(clocks, rf"{_NAMED}|^\d{{4}}-.* ?(?i:[ap]m)$")

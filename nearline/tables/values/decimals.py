@@ -23,6 +23,7 @@ def _pattern(mark: str, thousands: str) -> str:
 
 PATTERNS = {mark: _pattern(mark, thousands) for mark, thousands in THOUSANDS.items()}
 _ANY_NUMBER = re.compile("|".join(PATTERNS.values()))
+OTHER_MARK = {".": ",", ",": "."}
 
 
 def valid_marks(cell: str) -> set[str]:
@@ -88,8 +89,8 @@ def thousands_or_decimals(numbers: Texts, mark: str, shown: set[str]) -> Array:
         return np.zeros(len(numbers), bool)  # the column itself shows its mark
     is_settled = shown == {mark} or not (shown or matches(numbers, ",").any())
     # Nobody writes 994 beside 1.671 and means a fraction, though a round 100 may occur.
-    hundreds = matches(numbers, r"^[+-]?\d{3}$").sum()
-    is_odd = matches(numbers, f"[{mark}]").any() and hundreds > (2 if shown else 0)
+    hundreds, tolerated = matches(numbers, r"^[+-]?\d{3}$").sum(), 2 if shown else 0
+    is_odd = matches(numbers, f"[{mark}]").any() and hundreds > tolerated
     return np.asarray(marked & (is_odd or not is_settled))
 
 
