@@ -44,6 +44,7 @@ class Cells:
     notes: list[str] = field(default_factory=list)
     set_aside: dict[str, list[int]] = field(default_factory=dict)  # lines, by reason
     problems: dict[str, str] = field(default_factory=dict)  # why a column cannot be used
+    units: dict[str, str] = field(default_factory=dict)  # shown beside a sheet's true numbers
     is_typed: bool = False  # whether the format has types, so that its text is meant as text
     has_layout: bool = False  # whether the format has room for titles, notes and totals
     index: list[str] = field(default_factory=list)  # columns that were a pandas index

@@ -62,7 +62,9 @@ def _learn(
         levels = plain_levels(labels) if declared is Declared.LABELS else labels
         return Learned(Column("category", sort_levels(levels), missing))
     if not is_text(column) and column.dtype != "category":
-        return Learned(replace(column_by_dtype(name, column), missing=missing, decimal=cells.mark))
+        found = column_by_dtype(name, column)
+        unit = cells.units.get(name, found.unit)
+        return Learned(replace(found, missing=missing, unit=unit, decimal=cells.mark))
 
     spellings = Spellings.of(column, missing)
     is_numeric = declared is Declared.QUANTITIES

@@ -19,7 +19,7 @@ from nearline.tables.formats.xlsx import Place, hidden_facts, require_small_part
 from nearline.tables.plain import plain_mark
 from nearline.tables.totals import summary_word
 from nearline.tables.values.texts import spell
-from nearline.tables.values.units import as_percent
+from nearline.tables.values.units import SCALES, as_percent
 
 Grid = list[list[Any]]
 
@@ -48,6 +48,9 @@ def read_workbook(path: Path, request: Request) -> Cells:
     # A row of totals is no data, whether or not its formulas were computed.
     skipped |= {row for row, _ in facts.uncached if row < len(grid) and _is_summary(grid[row])}
     cells = _cells(grid, [place for place in facts.uncached if place[0] not in skipped], request)
+    # A scale like K would be asked of every new cell, which the sheet's own numbers lack.
+    units = {name: facts.units.get(at) for at, name in enumerate(cells.table.columns)}
+    cells.units = {name: unit for name, unit in units.items() if unit and unit not in SCALES}
     if len(workbook.sheet_names) > 1:
         cells.notes.append(f"Read the sheet {sheet.name!r}.")
     return cells

@@ -12,12 +12,14 @@ from nearline.limits import MAX_UNPACKED_BYTES, require_small_sheet, require_wit
 Place = tuple[int, int]  # row and column, from 0
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 _TELLING_FORMAT = r"%|^00+$"  # a percentage, or a code with leading zeros
+_WITH_UNIT = r'[#,0.]*[0#][\\ ]*" ?([^"\d]*[^\W_][^"]*)"'  # such as 0.0 "kg"
 _LITERALS = r'"[^"]*"|[\\_*].'  # in a number format, a % among these scales nothing
 
 
 @dataclass
 class HiddenFacts:
     formats: dict[Place, str] = field(default_factory=dict)  # those that change a cell's meaning
+    units: dict[int, str] = field(default_factory=dict)  # by column, those that formats show
     uncached: list[Place] = field(default_factory=list)  # formulas that were never computed
 
 
@@ -44,14 +46,16 @@ def hidden_facts(path: Path, sheet: str) -> HiddenFacts:
         if "xl/workbook.xml" not in archive.namelist():
             return facts
         workbook = fromstring(archive.read("xl/workbook.xml"))
-        part, styles = _part_of(archive, workbook, sheet), _telling_styles(archive)
-        if not styles and not re.search(rb"[<:]f[ >/]", archive.read(part)):
+        part, (styles, units) = _part_of(archive, workbook, sheet), _telling_styles(archive)
+        if not (styles or units) and not re.search(rb"[<:]f[ >/]", archive.read(part)):
             return facts
         formulas: dict[Place, str | None] = {}
         for place, cell in _cells(archive, part):
-            value = cell.findtext("{*}v")
-            if value and (number_format := styles.get(cell.get("s", "0"))):
-                facts.formats[place] = number_format
+            value, style = cell.findtext("{*}v"), cell.get("s", "0")
+            if value and style in styles:
+                facts.formats[place] = styles[style]
+            if value and style in units:
+                facts.units[place[1]] = units[style]
             # A formula that gives empty text has the type "str".
             if cell.find("{*}f") is not None and (
                 value or cell.get("t") not in ("str", "inlineStr")
@@ -72,17 +76,23 @@ def _part_of(archive: zipfile.ZipFile, workbook: Element, sheet: str) -> str:
     return target[1:] if target.startswith("/") else f"xl/{target}"
 
 
-def _telling_styles(archive: zipfile.ZipFile) -> dict[str, str]:
-    """The number format of each style that has a telling one."""
+def _telling_styles(archive: zipfile.ZipFile) -> tuple[dict[str, str], dict[str, str]]:
+    """By style, the number formats that change a cell's meaning, and the units that they show."""
     if "xl/styles.xml" not in archive.namelist():
-        return {}
+        return {}, {}
     styles = fromstring(archive.read("xl/styles.xml"))
     formats = _BUILT_IN_FORMATS | {
-        one.get("numFmtId", ""): re.sub(_LITERALS, "", one.get("formatCode", ""))
+        one.get("numFmtId", ""): one.get("formatCode", "")
         for one in styles.iterfind("{*}numFmts/{*}numFmt")
     }
-    used = (formats.get(one.get("numFmtId", ""), "") for one in styles.iterfind("{*}cellXfs/{*}xf"))
-    return {str(at): code for at, code in enumerate(used) if re.search(_TELLING_FORMAT, code)}
+    telling, units = {}, {}
+    for position, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
+        code = formats.get(style.get("numFmtId", ""), "")
+        if unit := re.fullmatch(_WITH_UNIT, code):
+            units[str(position)] = unit[1].strip()
+        elif re.search(_TELLING_FORMAT, bare := re.sub(_LITERALS, "", code)):
+            telling[str(position)] = bare
+    return telling, units
 
 
 def _cells(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[Place, Element]]:

@@ -138,3 +138,15 @@ def test_codes_money_and_clocks_match_the_csv_too(load, save):
     read = read_rows(save(",".join(names) + "\n" + "".join(lines)), sheet.schema, {}, names)
     pd.testing.assert_frame_equal(read.applied.table, sheet.table)
     assert list(sheet.table.iloc[0, :3]) == ["01730", 1200.5, 13 * 3600 + 5]
+
+
+@pytest.mark.parametrize("number_format", ['0.0 "kg"', '0" kg"', r'#,##0.00\ "kg"'])
+def test_a_sheet_with_a_unit_in_its_format_reads_its_csv(load, save, number_format):
+    workbook = openpyxl.Workbook()
+    for row in [["z", "y"], [12, 1], [30, 2]]:
+        workbook.active.append(row)
+    for cell in workbook.active["A"]:
+        cell.number_format = number_format
+    schema = load(workbook).schema
+    for content in (workbook, "z,y\n12 kg,1\n30 kg,2\n"):
+        assert list(read_rows(save(content), schema, {}, ["z"]).applied.table.z) == [12, 30]
