@@ -91,13 +91,15 @@ def _comments(table: pd.DataFrame, levels: Collection[str]) -> list[int]:
 
 
 def _hashed_lines(table: pd.DataFrame) -> pd.Index:
-    """Empty if most rows start with #, since that is then how the column is written."""
+    """Empty if # is how the column is written: most cells are like #fff, and none is like fff."""
     first = table.iloc[:, 0]
     if not is_text(first):
         return table.index[:0]
     hashed = first[matches(pa.array(first), r"^\s*#")]
     hashed = hashed[~matches(pa.array(hashed), _SPREADSHEET_ERROR)]
-    return hashed.index if 2 * len(hashed) < len(table) else table.index[:0]
+    tags = hashed[matches(pa.array(hashed), r"^\s*#\S")]
+    is_style = 2 * len(tags) >= len(table) and not first.isin(tags.str.lstrip("# ")).any()
+    return table.index[:0] if is_style else hashed.index
 
 
 def _starts_with_labels(cells: Cells, levels: Collection[str]) -> bool:

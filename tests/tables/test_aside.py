@@ -50,3 +50,16 @@ def test_a_row_that_may_be_commented_out_stops_the_run(load):
 def test_answers_in_the_last_rows_are_no_notes(load, last):
     rows = "".join(f"{i},{['not at all likely', 'very likely'][i % 2]}\n" for i in range(12))
     assert load(f"x,y\n{rows}{last}").set_aside == {}
+
+
+@pytest.mark.parametrize("comments", ["# one\n# two\n", "# one,,\n# two, or, three\n"])
+def test_comments_may_outnumber_the_rows(load, comments):
+    content = "g,x,y\n" + "".join(comments + row for row in ROWS.splitlines(keepends=True))
+    assert list(load(content).table.x) == [i + 0.5 for i in range(12)]
+
+
+def test_most_rows_behind_a_hash_stop_the_run_unless_they_are_tags(load):
+    hashed = "".join(f"#{row}" for row in ROWS.splitlines(keepends=True)) * 2
+    with pytest.raises(NearlineError, match="could be commented out"):
+        load(f"g,x,y\n{ROWS}{hashed}")
+    assert len(load(f"g,x,y\nnone,1,2\n{hashed}").table) == 25

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice, takewhile
 from pathlib import Path
@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from nearline.errors import NearlineError
 from nearline.tables.cells import SAMPLE_ROWS, Request
-from nearline.tables.formats.layout import MAX_TITLE_ROWS, Row
+from nearline.tables.formats.layout import MAX_TITLE_ROWS, REMARK, Row, without_remarks
 from nearline.tables.values.decimals import is_number
 from nearline.tables.values.texts import matches
 
@@ -23,7 +23,6 @@ _LONGEST_LINE = 2**24
 _BLOCK_BYTES = 2**20
 # Among all encodings, a table with one accent is often taken for Chinese or Icelandic.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_COMMENT = re.compile(r"#(\s|#|$)")
 _HEADER_DEPTH = 5  # a header behind # is among the last comments above the table
 # In plain CSV, a quote after a backslash ends its cell or is doubled.
 _ESCAPED_QUOTE = re.compile(r'"[^"]*(?<!\\)\\"(?![",;|\t\r\n]|$)')
@@ -107,7 +106,7 @@ def find_encoding(path: Path) -> str:
 
 def open_text(path: Path, encoding: str, request: Request) -> TextFile:
     file = TextFile(path, encoding, skipped=set(request.settings.skip_lines))
-    comments = sum(1 for _ in takewhile(_COMMENT.match, file.lines()))
+    comments = sum(1 for _ in takewhile(REMARK.match, file.lines()))
     file.preamble = max(0, comments - _HEADER_DEPTH)
     file.has_quotes = _has_byte(path, b'"')
     if file.has_quotes and _has_byte(path, b"\\"):
@@ -135,8 +134,8 @@ def _find_separator(file: TextFile, request: Request) -> str:
     return max(candidates, key=lambda one: _merit(samples[one], widths[one], request))
 
 
-def _usual_width(rows: Iterable[Row]) -> int:
-    counts = Counter(len(row.cells) for row in rows)
+def _usual_width(rows: list[Row]) -> int:
+    counts = Counter(len(row.cells) for row in without_remarks(rows))
     return max(counts, key=lambda width: (counts[width], width), default=1)
 
 
@@ -146,7 +145,7 @@ def _merit(rows: list[Row], width: int, request: Request) -> tuple[bool, bool, i
         (len(row.cells) > 1) == (width > 1) and row.names_found(request.wanted)
         for row in rows[:MAX_TITLE_ROWS]
     )
-    regular = [row.cells for row in rows if len(row.cells) == width]
+    regular = [row.cells for row in without_remarks(rows) if len(row.cells) == width]
     corner = [cell for cells in regular[-20:] for cell in cells[:50] if cell.strip()]
     numeric = sum(map(is_number, corner)) / max(1, len(corner))
     return has_names, width > 1, len(regular), numeric

@@ -17,6 +17,7 @@ from nearline.tables.values.missing import MISSING_WORDS
 from nearline.tables.values.texts import tidy
 
 MAX_TITLE_ROWS = 50
+REMARK = re.compile(r"#(\s|#|$)")  # unlike a hashtag or a colour
 _RULE = r"\s*(:?-{3}[-+: ]*)?"  # what SQL clients and Markdown draw under the header
 
 
@@ -41,8 +42,15 @@ class Row(NamedTuple):
     def starts_with_hash(self) -> bool:
         return self.cells[0].lstrip().startswith("#")
 
+    @property
+    def is_remark(self) -> bool:
+        return bool(REMARK.match(self.cells[0])) and not self.has_number
+
     def names_found(self, wanted: Sequence[str]) -> int:
         return len({fold_name(tidy(cell)) for cell in self.cells} & set(map(fold_name, wanted)))
+
+    def has_value_of(self, below: list["Row"]) -> bool:
+        return any(self.recurs(position, below) for position in range(self.extent))
 
     def recurs(self, position: int, below: list["Row"]) -> bool:
         """Whether a cell is also found further down its column, as a name is not."""
@@ -87,8 +95,14 @@ def find_layout(rows: list[Row], request: Request, quoted: Container[int] = ()) 
     return Layout(names, body, start, marks, padded_width, header_line)
 
 
+def without_remarks(rows: list[Row]) -> list[Row]:
+    """Comments may outnumber the rows, and say nothing about the table's shape."""
+    return [row for row in rows if not row.is_remark] or rows
+
+
 def _likeliest_header(rows: list[Row], wanted: Sequence[str]) -> int:
-    typical = median_low(row.filled for row in rows[len(rows) // 2 :])
+    table = without_remarks(rows)
+    typical = median_low(row.filled for row in table[len(table) // 2 :])
     top = rows[: MAX_TITLE_ROWS + 2]
     is_data = [row.filled >= typical and row.has_number and not row.starts_with_hash for row in top]
     # The header is not below the first of three rows in a row that look like data.
@@ -124,7 +138,7 @@ def _header_names(header: Row, body: list[Row], wanted: Sequence[str]) -> list[s
     names[0] = _without_hash(names[0], wanted)
     if wanted and not Row(header.line, names).names_found(wanted):
         has_number = any(is_number(word) for name in names for word in name.split())
-        if has_number or any(header.recurs(at, body) for at in range(header.extent)):
+        if has_number or header.has_value_of(body):
             raise NearlineError(
                 f"line {header.line} has no column {wanted[0]!r}, and could be a row of data. If "
                 "the file has no header, name its columns in data.columns. Otherwise correct the "
@@ -179,7 +193,7 @@ def _is_title(row: Row, below: list[Row], width: int) -> bool:
     first = row.cells[0].strip()
     if not first or is_number(first) or row.filled > min(2, width - 1):
         return False
-    return len(row.cells) < width or not (row.has_number or row.recurs(0, below))
+    return len(row.cells) < width or not (row.has_number or row.has_value_of(below))
 
 
 def _is_header(row: Row, below: list[Row], width: int) -> bool:

@@ -143,3 +143,8 @@ def test_a_class_named_like_its_column_is_no_header(load):
     rows = "".join(f"{i},{i * i}.5,{['spam', 'ham'][i % 2]}\n" for i in range(8))
     table = load(f",size,spam\n{rows}", target="spam").table
     assert list(table["size"]) == [i * i + 0.5 for i in range(8)]
+
+
+def test_a_sparse_first_row_with_a_known_class_is_no_title(load):
+    rows = "".join(f"elm,{i},{i}.5,{['no', 'yes'][i % 2]}\n" for i in range(6))
+    assert len(load(f"ash,,,yes\n{rows}", columns=["tree", "a", "b", "y"]).table) == 7
