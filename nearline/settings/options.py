@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import MISSING, fields
 from functools import cache
-from typing import Annotated, Any, TypeVar, cast, get_type_hints
+from inspect import formatannotation
+from typing import Annotated, Any, TypeVar, cast, get_origin, get_type_hints
 
 import msgspec
 from msgspec import Meta
@@ -15,7 +16,7 @@ T = TypeVar("T")
 
 # YAML reads the name 2014 as a number. A setting whose Meta has this `extra` gets it as text.
 TEXT = {"text": True}
-# Every setting is Annotated with a description, which completes "expected ..." in its error.
+# A setting's description completes "expected ..." in its error.
 Name = Annotated[str, Meta(description="a name", extra=TEXT)]
 OptionalName = Annotated[str | None, Meta(description="a name, or null", extra=TEXT)]
 NameList = Annotated[list[str], Meta(description="a list such as [a, b]", extra=TEXT)]
@@ -57,14 +58,15 @@ def check_options(schema: type[Any], given: Mapping[str, Any], prefix: str = "")
 
 
 def _convert(value: Any, hint: Any, key: str) -> Any:
-    meta = hint.__metadata__[-1]
+    meta = hint.__metadata__[-1] if get_origin(hint) is Annotated else Meta()
     if hasattr(value, "tolist"):  # NumPy and pandas values, from Python callers
         value = value.tolist()
     if isinstance(value, dict):
         value = {str(name): item for name, item in value.items()}
 
     def refusal() -> NearlineError:
-        return NearlineError(f"{key} is {_shown(value)}; expected {meta.description}.")
+        expected = meta.description or f"a value of the type {formatannotation(hint)}"
+        return NearlineError(f"{key} is {_shown(value)}; expected {expected}.")
 
     if isinstance(value, float) and not math.isfinite(value):
         raise refusal()
