@@ -117,7 +117,7 @@ class Model(Estimator, ABC, Generic[Learned]):
         fitted = Fitted(
             checked.get_params(), encoding, sample.target_name, sample.classes, counts, state
         )
-        holdout = Holdout(checked._as_chosen(state)._learn, state, training)
+        holdout = Holdout.of(checked._as_chosen(state)._learn, state, training)
         if checked.target_transform and checked.back_transform == "mean":
             fitted.smear = holdout.smear(checked.target_transform)
         self.restore(fitted, holdout.detached())

@@ -27,17 +27,19 @@ class Holdout:
     refit: Callable[[Training], State]  # with the choices of the fit fixed
     state: State
     training: Training  # every row, or only those to predict
+    needs_refits: bool  # judged on every row
 
-    @property
-    def _needs_refits(self) -> bool:
-        return not self.training.has_classes and not self.state.can_hold_out(self.training)
+    @classmethod
+    def of(cls, refit: Callable[[Training], State], state: State, training: Training) -> "Holdout":
+        needs_refits = not training.has_classes and not state.can_hold_out(training)
+        return cls(refit, state, training, needs_refits)
 
     def detached(self) -> "Holdout":
         """With its own copy of the rows that it needs, where a caller could change them."""
         if not self.training.sample.is_borrowed:
             return self
         n_rows = len(self.training.targets)
-        if n_rows <= MAX_ROWS or self._needs_refits:
+        if n_rows <= MAX_ROWS or self.needs_refits:
             rows = np.arange(n_rows)
         else:
             # By position, since choosing by content would take longer than many a fit.
@@ -69,7 +71,7 @@ class Holdout:
         identities = row_identities(row_keys(training.matrix, training.targets))
         rows = np.sort(np.argsort(identities, kind="stable")[:MAX_ROWS])
         with single_threaded_blas(), np.errstate(all="ignore"):
-            if self._needs_refits:
+            if self.needs_refits:
                 predicted = self._by_refits(rows, identities)
             else:
                 predicted = self.state.held_out(training.take(rows))

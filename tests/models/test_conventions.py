@@ -1,8 +1,9 @@
 """The estimators inside scikit-learn's tools."""
 
 import numpy as np
+import pandas as pd
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from sklearn.base import clone, is_classifier
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -65,6 +66,42 @@ def test_a_fitted_model_ignores_later_changes_to_its_settings_and_rows(iris, kin
     model.set_params(**{name: other[name] for name in other.keys() & model.get_params()})
     X[:], y[:] = 1, 2
     assert_array_equal(model.predict(new, interval="calibrated"), expected)
+
+
+def _answers(model, new):
+    """All that a fitted model can be asked, of which some is computed only when it is."""
+    if hasattr(model, "classes_"):
+        answers = [model.predict(new), model.predict_proba(new)]
+    else:
+        answers = [model.predict(new, interval="calibrated")]
+    if hasattr(model, "summary"):
+        answers += [model.summary(), model.coefficients().to_numpy()]
+    if model.kind == "ols":
+        answers += [model.predict(new, interval=one) for one in ("confidence", "prediction")]
+    return answers
+
+
+@pytest.mark.parametrize("ties", [None, "groups", "times"])
+@pytest.mark.parametrize("as_frame", [False, True])
+@pytest.mark.parametrize(
+    "model",
+    [OLS(), OLS(standard_errors="hc3"), Ridge(), KNN(k=3, scale=False), Hybrid(), Logistic()],
+    ids=lambda one: one.kind,
+)
+def test_a_fitted_model_shares_no_memory_with_its_caller(rng, model, as_frame, ties):
+    X, codes = rng.normal(size=(60, 2)), np.arange(60) // 3
+    y = X[:, 0] + rng.normal(size=60)
+    y = (y > 0).astype(int) if model.kind == "logistic" else y
+    new = X[:5].copy()
+
+    def fitted(X, y, codes):
+        if as_frame:
+            X, y = pd.DataFrame(X, columns=["a", "b"], copy=False), pd.Series(y, copy=False)
+        return clone(model).fit(X, y, **({ties: codes} if ties else {}))
+
+    untouched, exposed = fitted(X.copy(), y.copy(), codes.copy()), fitted(X, y, codes)
+    X[:], y[:], codes[:] = 1, 0, 0
+    assert_equal(_answers(exposed, new), _answers(untouched, new))
 
 
 def test_a_bad_setting_is_reported_by_fit():

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from benchmarks.simulations import intervals
-from nearline import KNN, OLS, NearlineError
-from nearline.models import holdout
+from nearline import KNN, OLS, Hybrid, NearlineError
+from nearline.models import holdout, hybrid
 
 
 @pytest.mark.parametrize("law", [intervals.plain, intervals.skewed, intervals.grouped])
@@ -45,6 +45,15 @@ def test_the_rows_that_calibrate_do_not_depend_on_their_order(rng, monkeypatch):
         KNN(k=5, target_transform="log").fit(X[::step], y[::step]).predict(X) for step in (1, -1)
     )
     assert_allclose(first, second)
+
+
+def test_a_long_table_is_not_calibrated_on_refits_to_a_few_of_its_rows(rng, monkeypatch):
+    monkeypatch.setattr(holdout, "MAX_ROWS", 40)
+    X = rng.uniform(size=(8000, 1))
+    model = Hybrid().fit(X, 3 * X[:, 0] + rng.normal(size=8000))
+    monkeypatch.setattr(hybrid, "learn", lambda _: pytest.fail("refitted on the kept rows"))
+    _, low, high = model.predict(X, interval="calibrated").T
+    assert np.mean(high - low) == pytest.approx(2 * 1.96, rel=0.4)
 
 
 def test_only_some_kinds_have_textbook_intervals():
