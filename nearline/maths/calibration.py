@@ -7,11 +7,13 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.ranks import middle_ranks
 from nearline.maths.statistics import critical_t
 
 Transform: TypeAlias = Literal["log", "sqrt"]
 ROWS_PER_KNOT = 50
 MAX_KNOTS = 12
+FEWEST_ROWS = 3  # to calibrate on
 
 
 @dataclass
@@ -39,12 +41,8 @@ class Calibration:
         scale = np.maximum(scale, np.abs(deviations).mean() / ROWS_PER_KNOT)
         if not scale.any():
             return cls(knots, centre, scale, 0.0, 0.0)
-        return cls(
-            knots,
-            centre,
-            scale,
-            *_tails(deviations / np.interp(predicted, knots, scale), df, alpha),
-        )
+        low, high = _tails(deviations / np.interp(predicted, knots, scale), df, alpha)
+        return cls(knots, centre, scale, low, high)
 
     def margins(self, predicted: Array) -> Array:
         """Rows x (below, above): how far each interval reaches from its prediction."""
@@ -58,11 +56,7 @@ def _knot_weights(predicted: Array, count: int) -> Array:
     """Knots x rows: triangles over the ranks of the predictions, each summing to 1."""
     if count == 1:
         return np.full((1, len(predicted)), 1 / len(predicted))
-    ordered = np.sort(predicted)
-    middle_ranks = (
-        np.searchsorted(ordered, predicted) + np.searchsorted(ordered, predicted, "right")
-    ) / 2
-    positions = middle_ranks / len(predicted) * (count - 1)
+    positions = middle_ranks(predicted) / len(predicted) * (count - 1)
     weights = np.maximum(1 - np.abs(positions - np.arange(count)[:, None]), 0)
     weights = weights[weights.any(axis=1)]  # equal predictions can leave a knot without rows
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))

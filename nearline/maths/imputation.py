@@ -46,7 +46,7 @@ class Imputer:
         # Rows with equally many blanks are solved in one batch, whichever columns they lack.
         for count in np.unique(counts[counts > 0]):
             alike = np.flatnonzero(counts == count)
-            for part in row_blocks(len(alike), max(1, _BLOCK_CELLS // count**2)):
+            for part in row_blocks(len(alike), _BLOCK_CELLS // count**2):
                 rows = alike[part, None]
                 columns = np.nonzero(blank[alike[part]])[1].reshape(-1, count)
                 systems = self.precision[columns[:, :, None], columns[:, None, :]]

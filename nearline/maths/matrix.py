@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.system.threads import row_blocks
 
 UNSEEN = -1
 # Up to about this width, a matrix product over 0/1 columns is quicker than sums by code.
@@ -26,7 +27,7 @@ class Category:
 
     @property
     def width(self) -> int:
-        return len(self.shares) - (self.reference is not None)
+        return len(self.shares) if self.reference is None else len(self.shares) - 1
 
     @property
     def span(self) -> slice:
@@ -166,6 +167,5 @@ def _inner_products(left: Array, right: Array) -> Array:
         return np.asarray(left.T @ right)
     if right is left:  # NumPy would call the routine for squares, which always copies
         right = left.copy(order="K")
-    step = _SMALL_PRODUCT // cells
-    chunks = (slice(start, start + step) for start in range(0, len(left), step))
+    chunks = row_blocks(len(left), _SMALL_PRODUCT // cells)
     return np.asarray(sum(left[rows].T @ right[rows] for rows in chunks))

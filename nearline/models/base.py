@@ -12,15 +12,18 @@ from msgspec import Meta
 
 from nearline.arrays import Array
 from nearline.errors import NearlineError, listing
-from nearline.maths.statistics import as_probabilities, explained_share
+from nearline.maths.classes import as_probabilities
+from nearline.maths.statistics import explained_share
 from nearline.models.conventions import Estimator, UnavailableError
 from nearline.models.design import design_matrix, require_finite
-from nearline.models.encoding import Encoding, Formula
+from nearline.models.encoding import Encoding
 from nearline.models.fitted import Fitted, Interval, Learned, Reach
 from nearline.models.holdout import Holdout
 from nearline.models.inputs import to_sample, to_vector, with_copies_grouped
 from nearline.models.intake import Intake
+from nearline.models.references import require_references
 from nearline.models.sample import Missing, Sample
+from nearline.models.terms import Formula
 from nearline.models.training import Description, Training
 from nearline.settings.options import NameList, OptionalNameList, check_options
 from nearline.settings.params import Task
@@ -99,14 +102,12 @@ class Model(Estimator, ABC, Generic[Learned]):
     def fit_sample(self, sample: Sample, *, predictions_only: bool = False) -> Training:
         """Fit to typed rows, and return them as the model saw them."""
         checked = self._checked()
-        formula, targets = (
-            checked._formula(),
-            sample.fitted_targets(checked.target_transform, self.prefix),
-        )
+        formula = checked._formula()
+        targets = sample.fitted_targets(checked.target_transform, self.prefix)
         with single_threaded_blas():
             encoding = Encoding.learn(sample, formula)
             if not predictions_only:
-                encoding.require_references(formula.reference or {}, self.prefix)
+                require_references(encoding.categories, formula)
             matrix = design_matrix(encoding, sample.table)
             if not self.finds_bad_numbers:
                 require_finite(matrix, encoding, sample.table)

@@ -12,6 +12,7 @@ from msgspec import Meta
 
 from nearline.arrays import Array
 from nearline.errors import NearlineError, listing
+from nearline.maths.classes import as_targets
 from nearline.maths.matrix import Matrix
 from nearline.models.base import Model
 from nearline.models.design import require_cells
@@ -38,7 +39,7 @@ class Wrapped(State):
         if not self.n_classes:
             return Estimate(np.asarray(self.estimator.predict(features), float).reshape(-1, 1))
         if not hasattr(self.estimator, "predict_proba"):
-            return Estimate(np.eye(self.n_classes)[np.ravel(self.estimator.predict(features))])
+            return Estimate(as_targets(np.ravel(self.estimator.predict(features)), self.n_classes))
         values = np.zeros((matrix.n_rows, self.n_classes))  # a fold may lack a class
         values[:, self.estimator.classes_] = self.estimator.predict_proba(features)
         return Estimate(values)
@@ -80,7 +81,7 @@ class External(Model[Wrapped]):
             raise NearlineError(
                 f"{self.prefix}estimator cannot be fitted: {error} Check {self.prefix}params."
             ) from None
-        state = Wrapped(len(training.sample.classes or []), estimator)
+        state = Wrapped(training.sample.n_classes, estimator)
         if not training.predictions_only:
             from nearline.models import skops_files
 
@@ -98,10 +99,9 @@ class External(Model[Wrapped]):
 
         key, estimator_type = f"{self.prefix}estimator", self._estimator_type()
         params = dict(self.params or {})
-        if "random_state" in inspect.signature(estimator_type).parameters:
-            params["random_state"] = (
-                SEED if params.get("random_state") is None else params["random_state"]
-            )
+        takes_seed = "random_state" in inspect.signature(estimator_type).parameters
+        if takes_seed and params.get("random_state") is None:
+            params["random_state"] = SEED
         try:
             estimator = estimator_type(**params)
         except TypeError as error:

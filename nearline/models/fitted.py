@@ -9,8 +9,9 @@ import pandas as pd
 from nearline.arrays import Array
 from nearline.errors import NearlineError
 from nearline.maths.calibration import Calibration, Transform, back_transformed
+from nearline.maths.classes import top_classes
 from nearline.maths.matrix import Matrix
-from nearline.maths.statistics import critical_t, top_classes
+from nearline.maths.statistics import critical_t
 from nearline.models.design import (
     codes_of,
     design_matrix,

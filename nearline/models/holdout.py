@@ -8,8 +8,9 @@ import numpy as np
 
 from nearline.arrays import Array
 from nearline.errors import NearlineError
-from nearline.maths.calibration import Calibration, Transform, smearing
+from nearline.maths.calibration import FEWEST_ROWS, Calibration, Transform, smearing
 from nearline.maths.row_keys import row_keys
+from nearline.maths.samples import some_rows
 from nearline.models.filling import numbers_in
 from nearline.models.fitted import Reach
 from nearline.models.training import State, Training
@@ -39,11 +40,8 @@ class Holdout:
         if not self.training.sample.is_borrowed:
             return self
         n_rows = len(self.training.targets)
-        if n_rows <= MAX_ROWS or self.needs_refits:
-            rows = np.arange(n_rows)
-        else:
-            # By position, since choosing by content would take longer than many a fit.
-            rows = np.sort(np.random.default_rng(0).choice(n_rows, MAX_ROWS, replace=False))
+        # By position, since choosing by content would take longer than many a fit.
+        rows = np.arange(n_rows) if self.needs_refits else some_rows(n_rows, MAX_ROWS)
         return replace(self, training=self.training.take(rows))
 
     def smear(self, transform: Transform) -> float:
@@ -53,12 +51,12 @@ class Holdout:
     def reach(self, alpha: float) -> Reach:
         sample, names = self.training.sample, self.training.encoding.filling.numbers
         numbers = numbers_in(sample.table, names)
-        ends = zip(np.fmin.reduce(numbers).tolist(), np.fmax.reduce(numbers).tolist(), strict=True)
-        ranges = {name: end for name, end in zip(names, ends, strict=True) if end[0] <= end[1]}
+        ends = zip(names, np.fmin.reduce(numbers), np.fmax.reduce(numbers), strict=True)
+        ranges = {name: (float(low), float(high)) for name, low, high in ends if not np.isnan(low)}
         if self.training.has_classes:
             return Reach(ranges)
         predicted, rows = self._predictions()
-        if len(rows) < 3:
+        if len(rows) < FEWEST_ROWS:
             return Reach(ranges)
         groups = None if sample.groups is None else sample.groups[rows]
         calibration = Calibration.learn(predicted, self.training.targets[rows, 0], groups, alpha)

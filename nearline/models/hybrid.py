@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nearline.arrays import Array
-from nearline.maths.hybrid.fits import with_every_class
+from nearline.maths.classes import with_every_class
 from nearline.maths.hybrid.learning import learn
 from nearline.maths.hybrid.model import Blend
 from nearline.maths.matrix import Matrix

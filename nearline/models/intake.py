@@ -51,14 +51,15 @@ class Intake:
         """A Python caller's rows. A cell that cannot be read is an error."""
         cells = self._cells(X, encoding, model)
         applied = self.schema.apply(cells)
-        for name in filter(applied.unreadable.__contains__, encoding.columns):
-            cell = cells[name].iloc[int(applied.unreadable[name].argmax())]
-            raise NearlineError(
-                f"the column {name!r} holds {cell!r}, which is not "
-                f"{self.schema.columns[name].expected}. Correct it, or remove that row."
-            )
-        for name in filter(applied.notes.__contains__, encoding.columns):
-            warnings.warn(applied.notes[name], stacklevel=4)
+        for name in encoding.columns:
+            if name in applied.unreadable:
+                cell = cells[name].iloc[int(applied.unreadable[name].argmax())]
+                raise NearlineError(
+                    f"the column {name!r} holds {cell!r}, which is not "
+                    f"{self.schema.columns[name].expected}. Correct it, or remove that row."
+                )
+            if name in applied.notes:
+                warnings.warn(applied.notes[name], stacklevel=4)
         if self.derivation and self._is_derived_already(cells):
             derived = self.derivation.schema
             table = applied.table.assign(**derived.apply(cells[list(derived.columns)]).table)

@@ -13,12 +13,12 @@ from nearline.maths.neighbours import averaging
 from nearline.maths.neighbours.index import Index
 from nearline.maths.neighbours.listing import nearest_labels
 from nearline.maths.neighbours.neighbourhoods import Job
-from nearline.maths.neighbours.points import Metric
+from nearline.maths.neighbours.points import Distance
 from nearline.maths.neighbours.space import Space
 from nearline.maths.neighbours.tuning import Trial, enough_group_splits
 from nearline.models.base import Model
-from nearline.models.encoding import Formula
 from nearline.models.knn_format_1 import converted_state
+from nearline.models.terms import Formula
 from nearline.models.training import Description, Estimate, State, Training
 from nearline.models.tuning import best_setting
 from nearline.results.model import Tuning
@@ -65,7 +65,7 @@ class KNN(Model[Neighbours]):
     )
     max_k: Annotated[Count, Meta(description="a whole number from 1")] = 30
     weights: Annotated[averaging.Weights, Meta(description="uniform or distance")] = "uniform"
-    metric: Annotated[Metric, Meta(description="euclidean or manhattan")] = "euclidean"
+    metric: Annotated[Distance, Meta(description="euclidean or manhattan")] = "euclidean"
     scale: Flag = True
 
     kind = "knn"

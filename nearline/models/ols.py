@@ -19,12 +19,13 @@ from nearline.maths.linear.residuals import Spread, is_uneven
 from nearline.maths.linear.sandwich import SingleRows
 from nearline.maths.matrix import Matrix
 from nearline.models.design import refuse_values
-from nearline.models.encoding import Formula, require_width
+from nearline.models.encoding import require_width
 from nearline.models.inputs import to_vector
 from nearline.models.linear_errors import find_dependence, hypotheses
 from nearline.models.linear_format_1 import least_squares_from_format_1
 from nearline.models.linear_inference import InferenceModel, InferenceState, defined
 from nearline.models.sample import Sample
+from nearline.models.terms import Formula
 from nearline.models.training import Description, Training
 from nearline.settings.options import Flag
 from nearline.system.threads import single_threaded_blas

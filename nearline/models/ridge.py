@@ -10,9 +10,9 @@ from nearline.arrays import Array
 from nearline.maths.linear.basis import Basis
 from nearline.maths.linear.problem import Problem
 from nearline.maths.linear.ridge import RidgePath, candidate_penalties, penalty_units
-from nearline.models.encoding import asked_reference
 from nearline.models.linear import LinearModel, LinearState, measured_columns
 from nearline.models.linear_format_1 import ridge_from_format_1
+from nearline.models.references import asked_reference
 from nearline.models.training import Description, Training
 from nearline.models.tuning import best_setting
 from nearline.results.model import Tuning

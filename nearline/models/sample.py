@@ -4,12 +4,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from nearline.arrays import Array
 from nearline.errors import NearlineError
 from nearline.limits import MAX_CLASSES, MAX_MAGNITUDE, require_within
+from nearline.maths.classes import as_targets
 from nearline.models.functions import FUNCTIONS
 
 Missing: TypeAlias = Literal["error", "median", "regression"]
@@ -33,11 +33,14 @@ class Sample:
     def kinds(self) -> dict[str, str]:
         return column_kinds(self.table)
 
+    @property
+    def n_classes(self) -> int:
+        """0 for a numeric target."""
+        return len(self.classes or [])
+
     def targets(self) -> Array:
         """The target as a matrix: one column for a number, one indicator for each class."""
-        if self.classes is None:
-            return self.target[:, None]
-        return np.eye(len(self.classes)).take(self.target, 0)
+        return as_targets(self.target, self.n_classes)
 
     def fitted_targets(self, transform: str | None, prefix: str) -> Array:
         """The same after a model's transform."""

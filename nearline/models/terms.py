@@ -1,20 +1,11 @@
-"""The syntax of `terms`, such as a:b, a*b, a^2 and log(a). Nothing is evaluated."""
+"""A model's terms: products of variables, each a number or a set of levels."""
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from itertools import combinations
-from typing import TypeVar
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from math import prod
 
-from nearline.errors import NearlineError, listing
-from nearline.models.functions import FUNCTIONS
-from nearline.models.sample import Sample
-from nearline.names import Names
-
-T = TypeVar("T")
-MAX_FACTORS = 8
-_CALL = re.compile(r"(\w+)\((.*)\)")
-_POWER = re.compile(r"(.*?)\s*(?:\^|\*\*)\s*([1-9]|1\d|20)")
+MISSING = "missing"  # the function that marks a filled value
 
 
 @dataclass(frozen=True)
@@ -30,95 +21,83 @@ class Variable:
         return name if self.power == 1 else f"{name}^{self.power}"
 
 
-class TermParser:
-    def __init__(self, sample: Sample, prefix: str) -> None:
-        self._sample, self._prefix = sample, prefix
-        self._names = Names([*sample.kinds, *sample.left_out])
+@dataclass
+class Part:
+    """One factor of a term: a number, or an indicator for each level but the reference."""
 
-    def feature(self, name: str) -> Variable:
-        key = f"{self._prefix}features"
-        return self._checked(Variable(self._names.require(name, key)), key)
+    variable: Variable
+    levels: list[str] | None = None
+    shares: list[float] | None = None  # of the training rows, at each level
+    reference: int | None = None
 
-    def terms(self, text: str) -> list[list[Variable]]:
-        """The products that one entry stands for: a*b gives a, b and a:b."""
-        key = f"{self._prefix}terms"
-        is_short = text.count(":") + text.count("*") < MAX_FACTORS
-        crossed = _split(text, "*", self._product) if is_short else None
-        if crossed is None:
-            raise self._explain(text, key)
-        return [
-            [self._checked(variable, key) for product in chosen for variable in product]
-            for size in range(1, len(crossed) + 1)
-            for chosen in combinations(crossed, size)
-        ]
+    @property
+    def labels(self) -> list[str]:
+        if self.levels is None:
+            return [str(self.variable)]
+        shown = (level for index, level in enumerate(self.levels) if index != self.reference)
+        return [f"{self.variable}[{level}]" for level in shown]
 
-    def _product(self, text: str) -> list[Variable] | None:
-        return _split(text, ":", self._variable)
-
-    def _variable(self, text: str) -> Variable | None:
-        text = text.strip()
-        if (column := self._names.find(text)) is not None:
-            return Variable(column)
-        if (power := _POWER.fullmatch(text)) and (base := self._variable(power[1])):
-            return replace(base, power=base.power * int(power[2]))
-        if (call := _CALL.fullmatch(text)) and call[1] in FUNCTIONS:
-            column = self._names.find(call[2].strip())
-            return None if column is None else Variable(column, call[1])
-        return None
-
-    def _explain(self, text: str, key: str) -> NearlineError:
-        pieces = (piece.strip() for piece in re.split(r":|(?<!\*)\*(?!\*)", text))
-        unknown = next((piece for piece in pieces if not self._variable(piece)), None)
-        syntax = f"Use a:b, a*b, a^2 (powers up to 20), or one of {listing(FUNCTIONS)}."
-        if unknown is None:
-            return NearlineError(f"{key}: {text!r} has over {MAX_FACTORS} factors. Use fewer.")
-        if power := _POWER.fullmatch(unknown):
-            unknown = power[1]
-        call = _CALL.fullmatch(unknown)
-        if call and call[1] not in FUNCTIONS:
-            return NearlineError(
-                f"{key}: {text!r} is no column, and {call[1]!r} is no function. {syntax}"
-            )
-        if "^" not in unknown:
-            self._names.require(call[2] if call else unknown, key)
-        return NearlineError(f"{key}: {text!r} is no column or term. {syntax}")
-
-    def _checked(self, variable: Variable, key: str) -> Variable:
-        sample, column = self._sample, variable.column
-        kind, function = sample.kinds.get(column), FUNCTIONS.get(variable.function)
-        needs_dates = function is not None and function.takes == "date"
-        if kind is None and column == sample.target_name:
-            raise NearlineError(f"{key} names the target {column!r}. Remove it there.")
-        if needs_dates and kind != "date" and column not in sample.excluded:
-            why = f" that can be used ({sample.left_out[column]})" if kind is None else ""
-            raise NearlineError(
-                f"{key}: {variable} needs dates, and {column!r} holds none{why}. "
-                "Write them like 2024-01-31."
-            )
-        if kind is None:
-            raise NearlineError(
-                f"{key}: the column {column!r} is not among data.features "
-                f"({sample.left_out[column]}). List it there, or choose another."
-            )
-        if kind == "date" and not needs_dates:
-            raise NearlineError(
-                f"{key}: {column!r} holds dates. Use weekday({column}), month({column}) or "
-                f"trend({column}) in terms."
-            )
-        gives_levels = kind == "category" or (function is not None and bool(function.levels))
-        if (kind == "category" and function) or (gives_levels and variable.power > 1):
-            raise NearlineError(
-                f"{key}: {variable} needs numbers, and {column!r} gives categories. Remove it."
-            )
-        return variable
+    @property
+    def width(self) -> int:
+        if self.levels is None:
+            return 1
+        return len(self.levels) if self.reference is None else len(self.levels) - 1
 
 
-def _split(text: str, sign: str, parse: Callable[[str], T | None]) -> list[T] | None:
-    """Try the longest first piece first: a real name wins, even one that holds the sign."""
-    if whole := parse(text):
-        return [whole]
-    for position in reversed([at for at, letter in enumerate(text) if letter == sign]):
-        first = parse(text[:position])
-        if first and (rest := _split(text[position + 1 :], sign, parse)):
-            return [first, *rest]
-    return None
+@dataclass
+class Term:
+    parts: list[Part]
+
+    @property
+    def name(self) -> str:
+        return ":".join(str(part.variable) for part in self.parts)
+
+    @property
+    def feature(self) -> str:
+        """What it tells about: a, log(a) and missing(a) are all about a."""
+        return ":".join(dict.fromkeys(part.variable.column for part in self.parts))
+
+    @property
+    def labels(self) -> list[str]:
+        return [":".join(labels) for labels in product(*(part.labels for part in self.parts))]
+
+    @property
+    def variables(self) -> set[Variable]:
+        return {part.variable for part in self.parts}
+
+    @cached_property
+    def key(self) -> tuple[str, ...]:
+        """The same for a:b and b:a."""
+        return tuple(sorted(str(part.variable) for part in self.parts))
+
+    @cached_property
+    def width(self) -> int:
+        return prod(part.width for part in self.parts)
+
+    @cached_property
+    def is_plain_number(self) -> bool:
+        first, variable = self.parts[0], self.parts[0].variable
+        is_plain = not variable.function and variable.power == 1
+        return len(self.parts) == 1 and first.levels is None and is_plain
+
+    @cached_property
+    def is_category(self) -> bool:
+        """Such a term stays one column of codes; every other is written out as numbers."""
+        return len(self.parts) == 1 and self.parts[0].levels is not None
+
+    @cached_property
+    def is_indicator(self) -> bool:
+        return all(part.levels or part.variable.function == MISSING for part in self.parts)
+
+
+@dataclass
+class Formula:
+    """What a model asks of its encoding."""
+
+    features: list[str] | None
+    terms: list[str]
+    prefix: str  # of the settings' keys in messages
+    contrasts: bool = False  # leave a level out wherever other columns account for it
+    intercept: bool = True
+    reference: dict[str, str] | None = None
+    average_unseen: bool = True  # an unseen level is the mix of the known ones, or else none

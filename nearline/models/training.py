@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from nearline.arrays import Array
+from nearline.arrays import Array, Split
 from nearline.maths.matrix import Matrix
 from nearline.models.encoding import Encoding
 from nearline.models.functions import days
@@ -53,7 +53,7 @@ class Training:
         """Each row's line in the file, or its number from 1 in a Python caller's table."""
         return np.asarray(self.sample.table.index)
 
-    def inner_splits(self) -> list[tuple[Array, Array]] | None:
+    def inner_splits(self) -> list[Split] | None:
         """For choices on dependent rows. None where leave-one-out will do."""
         return inner_splits(self.groups, self.times)
 

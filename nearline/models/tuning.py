@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from nearline.arrays import Array
+from nearline.arrays import Array, Split
 from nearline.models.sample import Sample
 from nearline.results.model import Tuning
+
+_ROUNDING_OF_ERRORS, _ROUNDING_OF_TARGETS = 1e-10, 1e-15  # as shares of their size
 
 
 def best_setting(
@@ -12,15 +14,16 @@ def best_setting(
     values: Array,
     squared_errors: Array,
     sample: Sample,
-    splits: list[tuple[Array, Array]] | None,
+    splits: list[Split] | None,
 ) -> Tuning:
     if splits is None:
         method, n_scored = "leave-one-out", len(sample.target)
     else:
         method = "holding out groups" if sample.times is None else "forward validation"
         n_scored = sum(len(test) for _, test in splits)
-    rmse = np.sqrt(squared_errors / (n_scored * len(sample.classes or [0])))
+    n_targets = sample.n_classes or 1
+    rmse = np.sqrt(squared_errors / (n_scored * n_targets))
     # Errors equal but for rounding must give one choice in any row order: the first.
-    noise = 1e-10 * rmse.min() + 1e-15 * np.abs(sample.target).max()
+    noise = _ROUNDING_OF_ERRORS * rmse.min() + _ROUNDING_OF_TARGETS * np.abs(sample.target).max()
     chosen = values[np.argmax(rmse <= rmse.min() + noise)]
     return Tuning(setting, values.tolist(), rmse.tolist(), chosen.item(), method)

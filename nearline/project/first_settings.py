@@ -10,7 +10,7 @@ from nearline.cleaning.clean import clean_table
 from nearline.cleaning.dataset import Dataset
 from nearline.errors import NearlineError, listing
 from nearline.findings.linear_dates import date_of_dependence
-from nearline.maths.statistics import spaced_rows
+from nearline.maths.samples import spaced_rows
 from nearline.models.kinds import configure
 from nearline.project.first_params import FirstSettings
 from nearline.results.records import DataSummary

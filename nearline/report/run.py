@@ -42,7 +42,7 @@ class ModelRun:
 
     @cached_property
     def effects(self) -> dict[str, Effect]:
-        """None of them for an estimator that could not be saved, and so cannot predict."""
+        """Empty for an estimator that could not be saved, and so cannot predict."""
         try:
             return feature_effects(self.model, self._dataset.table, self._related)
         except NearlineError:

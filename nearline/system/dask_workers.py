@@ -90,9 +90,9 @@ class Cluster:
         pool = ThreadPoolExecutor(1)
         results = pool.submit(self._client.gather, futures)
         try:
-            with working("blocks", len(futures)) as task:
+            with working("blocks", len(futures)) as progress:
                 while not wait([results], timeout=1).done:
-                    task.done = sum(future.done() for future in futures)
+                    progress.done = sum(future.done() for future in futures)
                     self._require_workers()
             return list(results.result())
         finally:

@@ -13,34 +13,34 @@ _REDRAW_SECONDS = 0.25
 
 
 @dataclass
-class Task:
+class Progress:
     done: int = 0
 
 
 @contextmanager
-def working(label: str, total: int | None = None) -> Iterator[Task]:
+def working(label: str, total: int | None = None) -> Iterator[Progress]:
     """A thread draws the bar, so that its clock also runs during one long step."""
-    task, finished = Task(), threading.Event()
+    progress, finished = Progress(), threading.Event()
     if sys.stderr is None or not sys.stderr.isatty():
-        yield task
+        yield progress
         return
-    painter = threading.Thread(target=_paint, args=(label, total, task, finished), daemon=True)
+    painter = threading.Thread(target=_paint, args=(label, total, progress, finished), daemon=True)
     painter.start()
     try:
-        yield task
+        yield progress
     finally:
         finished.set()
         painter.join()
 
 
 def with_progress(items: Iterable[T], label: str, total: int) -> Iterator[T]:
-    with working(label, total) as task:
+    with working(label, total) as progress:
         for item in items:
             yield item
-            task.done += 1
+            progress.done += 1
 
 
-def _paint(label: str, total: int | None, task: Task, finished: threading.Event) -> None:
+def _paint(label: str, total: int | None, progress: Progress, finished: threading.Event) -> None:
     if finished.wait(DELAY_SECONDS):
         return
     from tqdm import tqdm
@@ -49,5 +49,5 @@ def _paint(label: str, total: int | None, task: Task, finished: threading.Event)
     bar: Any
     with tqdm(desc=label, total=total, leave=False, bar_format=layout, ncols=79, nrows=24) as bar:
         while not finished.wait(_REDRAW_SECONDS):
-            bar.n = task.done
+            bar.n = progress.done
             bar.refresh()

@@ -50,6 +50,8 @@ def single_threaded_blas() -> Iterator[None]:
 
 
 def row_blocks(n_rows: int, size: int) -> list[slice]:
+    """Each has `size` rows, and at least one. The last may have fewer."""
+    size = max(size, 1)
     return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
 
 

@@ -1,6 +1,7 @@
 """The inverse of a positive definite matrix, as a triangular root.
 
-SciPy has this, but importing it takes longer than most fits do.
+SciPy has this, but importing it takes longer than most fits do. Unlike `linear/cholesky.py`, which
+must find the dependent columns, this can factor the whole matrix at once.
 """
 
 import numpy as np

@@ -38,7 +38,8 @@ class Design:
         """What `work` gives for each row, or for the first ones."""
         if self._kept is not None:
             return work(self._kept.block(first))
-        blocks = blocks_of(len(range(self.n_rows)[first]), self._width) or [first]
+        _, stop, _ = first.indices(self.n_rows)
+        blocks = blocks_of(stop, self._width) or [first]  # no rows still give a result its shape
         return np.concatenate(list(map_threads(lambda rows: work(self._block(rows)), blocks)))
 
     def times(self, coefficients: Array, first: slice = slice(None)) -> Array:

@@ -60,10 +60,8 @@ def learn_likeness(
     values = np.clip(standard, -OUTLIER, OUTLIER) * np.sqrt(noises)
     squares, size = points**2, min(PATCH_ROWS, len(points))
 
-    stretches, variances = (
-        Adam(np.zeros(families.max() + 1), STEPS),
-        Adam(np.log(FIRST_VARIANCES), STEPS),
-    )
+    stretches = Adam(np.zeros(families.max() + 1), STEPS)
+    variances = Adam(np.log(FIRST_VARIANCES), STEPS)
     for centre in np.resize(drawn_by_residual(residuals), STEPS):
         stretch = np.exp(stretches.position[families])
         distances = squares @ stretch**2 - 2 * (points @ (points[centre] * stretch**2))

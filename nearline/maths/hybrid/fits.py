@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.classes import softmax, with_every_class
 from nearline.maths.hybrid.design import Design
 from nearline.maths.hybrid.equations import Penalty
 
@@ -123,16 +124,8 @@ class ClassFit(Fit):
         return freedom
 
 
-def with_every_class(links: Array) -> Array:
-    """Two classes have one link, the log odds of the later. The earlier one's is 0."""
-    if links.shape[-1] > 1:
-        return links
-    return np.concatenate([np.zeros_like(links), links], axis=-1)
-
-
 def probabilities(links: Array) -> Array:
-    every = with_every_class(links)
-    return np.asarray(np.exp(every - _log_sum_exp(every)[:, None]))
+    return softmax(with_every_class(links))
 
 
 def _log_sum_exp(links: Array) -> Array:

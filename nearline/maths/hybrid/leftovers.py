@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nearline.arrays import Array
-from nearline.maths.hybrid.rows import Split
+from nearline.arrays import Array, Split
 from nearline.maths.neighbours.nearest import nearest
 
 NEIGHBOURS = 8

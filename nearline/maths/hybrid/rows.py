@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from nearline.arrays import Array
+from nearline.arrays import Array, Split
 from nearline.maths.matrix import Matrix
 
 SAMPLE = slice(0, 8192)  # rows enough for the knots, the distance and the landmarks
-
-Split = tuple[Array, Array]  # rows to train on, and rows to test
 
 
 @dataclass

@@ -13,7 +13,7 @@ import numpy as np
 from nearline.arrays import Array
 from nearline.maths.doubledouble import DoubleDouble, exact_sum, multiply, power_of_two_above
 from nearline.maths.matrix import Matrix
-from nearline.maths.statistics import middle_values, spaced_rows
+from nearline.maths.samples import middle_values, spaced_rows
 
 _SAFE_EXPONENT = 100  # numbers within 2**-100 and 2**100 can be squared twice over
 

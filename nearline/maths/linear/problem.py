@@ -12,7 +12,7 @@ from nearline.maths.doubledouble import DoubleDouble, SlicedMatrix, add, exact_s
 from nearline.maths.gram import BLOCK_CELLS, blocks_of, gram_of_blocks, total
 from nearline.maths.linear.basis import Basis, typical_values
 from nearline.maths.matrix import Matrix
-from nearline.maths.statistics import spaced_rows
+from nearline.maths.samples import spaced_rows
 
 SLICED_CELLS = BLOCK_CELLS // 4  # in a block that is held in several slices at once
 

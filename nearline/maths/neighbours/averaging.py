@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.classes import top_classes
 from nearline.maths.neighbours.index import Index
 from nearline.maths.neighbours.neighbourhoods import Job, Neighbourhood, in_blocks, neighbourhoods
-from nearline.maths.statistics import top_classes
 
 Weights = Literal["uniform", "distance"]
 
@@ -90,7 +90,7 @@ def _averages(near: Neighbourhood, ks: Array, weights: Weights) -> Array:
 def _inverse_distances(near: Neighbourhood) -> Array:
     """Each point's weight. Where a query has exact matches, they take all of it."""
     present, apart = near.counts > 0, near.distances > near.tolerance
-    exact, inverse = present & ~apart, present / np.where(apart, near.distances, np.inf)
+    exact, inverse = present & ~apart, 1 / np.where(present & apart, near.distances, np.inf)
     return np.where(exact.any(axis=1, keepdims=True), exact, inverse)
 
 

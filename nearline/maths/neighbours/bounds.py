@@ -13,7 +13,7 @@ from nearline.arrays import Array
 from nearline.maths.columns import CACHED_CELLS
 from nearline.maths.doubledouble import power_of_two_above
 from nearline.maths.neighbours.levels import Levels
-from nearline.maths.neighbours.points import MISMATCH, POWER, Metric, Points, size_of
+from nearline.maths.neighbours.points import MISMATCH, POWER, Distance, Points, size_of
 from nearline.maths.neighbours.tiles import Tiles
 from nearline.system.threads import row_blocks
 
@@ -25,7 +25,7 @@ PADDING = 1e30  # the bound of the rows that fill up the last tile
 class Bounds(ABC):
     """Coordinates are divided by `unit`, which is above the largest, so nothing overflows."""
 
-    metric: Metric
+    metric: Distance
     order: Literal["C", "F"]  # of the points x queries that `_fill` writes fastest
 
     def __init__(self, points: Points, tiles: Tiles, precision: type) -> None:
@@ -40,7 +40,7 @@ class Bounds(ABC):
         self._width = points.n_numbers + self._levels.n_columns + 2
         rows: Array = np.zeros((len(tiles.spans) * tiles.size, self._width), precision)
         rows[len(points) :, -2] = PADDING
-        for block in row_blocks(len(points), max(1, CACHED_CELLS // self._width)):
+        for block in row_blocks(len(points), CACHED_CELLS // self._width):
             rows[block] = self._rows(points.take(tiles.order[block]))
         self._tiles = rows.reshape(-1, tiles.size, self._width)
 
@@ -109,7 +109,7 @@ class ManhattanBounds(Bounds):
     def _fill(self, tile: Array, queries: Array, out: Array) -> None:
         columns = np.ascontiguousarray(tile.T)
         coordinates, minus_two = columns[:-2], np.full(len(columns) - 2, -2, tile.dtype)
-        for rows in row_blocks(len(queries), max(1, OVERLAP_CELLS // tile.size)):
+        for rows in row_blocks(len(queries), OVERLAP_CELLS // tile.size):
             overlaps = np.minimum(coordinates, queries[rows, :-2, None])
             np.matmul(minus_two, overlaps, out=out.T[rows])
         out += columns[-2, :, None]

@@ -15,12 +15,12 @@ import numpy as np
 
 from nearline.arrays import Array
 from nearline.maths.neighbours.ordering import spatial_order
-from nearline.maths.neighbours.points import MISMATCH, Found, Metric, Points, smallest
+from nearline.maths.neighbours.points import MISMATCH, Distance, Found, Points, smallest
 from nearline.maths.neighbours.screen import Screen
 from nearline.maths.neighbours.tree import Tree
 
 MAX_TREES = 16  # each holds a copy of the numbers; four categories need this many at most
-MAX_CELLS = 2**53  # a double holds each cell's number exactly
+MAX_CELL_NUMBER = 2**53  # a double holds each cell's number exactly
 CELL_SPACING = 2.0**400  # beyond any distance, yet the square of every cell's place is finite
 
 
@@ -38,11 +38,11 @@ def level_counts(codes: Array) -> list[int]:
 
 
 def can_number_cells(codes: Array) -> bool:
-    return prod(level_counts(codes)) <= MAX_CELLS
+    return prod(level_counts(codes)) <= MAX_CELL_NUMBER
 
 
 class CellSearch:
-    def __init__(self, points: Points, metric: Metric) -> None:
+    def __init__(self, points: Points, metric: Distance) -> None:
         self._points, self._metric = points, metric
         self._level_counts = np.array(level_counts(points.codes))
         self._trees: dict[tuple[int, ...], Tree] = {}

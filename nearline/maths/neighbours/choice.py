@@ -8,7 +8,7 @@ import numpy as np
 from nearline.arrays import Array
 from nearline.maths.neighbours.cells import MAX_TREES, CellSearch, can_number_cells
 from nearline.maths.neighbours.ordering import distinct
-from nearline.maths.neighbours.points import Metric, Points, Search, size_of
+from nearline.maths.neighbours.points import Distance, Points, Search, size_of
 from nearline.maths.neighbours.screen import Screen
 from nearline.maths.neighbours.tree import LEAF_SIZE, MAX_COLUMNS, Tree
 
@@ -29,13 +29,13 @@ SAMPLE_POINTS, PROBES, PROBED_NEIGHBOURS = 4096, 48, 10
 CLUSTER_RADIUS = 3  # times the distance to the last probed neighbour
 
 
-def make_search(points: Points, metric: Metric, use_tree: bool) -> Search:
+def make_search(points: Points, metric: Distance, use_tree: bool) -> Search:
     if not use_tree:
         return Screen(points, metric)
     return CellSearch(points, metric) if points.n_categories else Tree(points.numbers, metric)
 
 
-def tree_is_faster(points: Points, metric: Metric, n_queries: int) -> bool:
+def tree_is_faster(points: Points, metric: Distance, n_queries: int) -> bool:
     if not 0 < points.n_numbers < MAX_COLUMNS or not _cells_suit(points):
         return False
     affordable = _affordable_visits(points, metric, n_queries)
@@ -48,7 +48,7 @@ def tree_is_faster(points: Points, metric: Metric, n_queries: int) -> bool:
     return min(_points_visited(dimensions), cluster_share * len(points)) <= affordable
 
 
-def _affordable_visits(points: Points, metric: Metric, n_queries: int) -> float:
+def _affordable_visits(points: Points, metric: Distance, n_queries: int) -> float:
     """How many points a query can visit in each tree, in the time that the screen would take."""
     per_pair = SCREEN_NS_PER_PAIR_WITH_LEVELS if points.n_categories else SCREEN_NS_PER_PAIR
     screen = (SCREEN_NS_PER_QUERY + per_pair * len(points)) * SCREEN_HANDICAP[metric]

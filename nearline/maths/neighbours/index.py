@@ -12,7 +12,7 @@ from nearline.maths.doubledouble import EPSILON
 from nearline.maths.matrix import UNSEEN
 from nearline.maths.neighbours.choice import make_search, tree_is_faster
 from nearline.maths.neighbours.ordering import distinct, spatial_order
-from nearline.maths.neighbours.points import POWER, Metric, Points, Search, size_of
+from nearline.maths.neighbours.points import POWER, Distance, Points, Search, size_of
 
 # How many roundings can set apart two distances that are equal on paper, for each source:
 DISTANCE_ROUNDINGS = 32  # summing the columns, relative to the distance
@@ -31,7 +31,7 @@ class Index:
     points: Points  # distinct and centred
     counts: Array  # rows at each point
     sums: Array  # of those rows' targets
-    metric: Metric
+    metric: Distance
     offset: float  # how far centring moved the points
     use_tree: bool
 
@@ -40,7 +40,7 @@ class Index:
         cls,
         rows: Points,
         targets: Array,
-        metric: Metric,
+        metric: Distance,
         offset: float,
         n_queries: int | None = None,
     ) -> tuple["Index", Array]:

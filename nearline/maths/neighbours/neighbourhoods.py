@@ -13,7 +13,7 @@ from nearline.maths.neighbours.points import Points
 from nearline.system.threads import map_blocks, row_blocks
 
 Result = TypeVar("Result")
-MAX_CELLS = 2**20  # bounds the memory of a block, however wide its ties
+BLOCK_ENTRIES = 2**20  # bounds the memory of a block, however wide its ties
 WIDENING = 3  # each further search fetches this many times more points
 PROBES = 48  # queries that show how wide the ties are
 MIN_PROBED_JOB = 20 * PROBES  # on fewer queries, probing would not pay
@@ -65,7 +65,7 @@ def neighbourhoods(index: Index, job: Job) -> Iterator[tuple[Array, Neighbourhoo
     width, pending = job.width, np.arange(len(job.queries))
     while len(pending):
         width, unsettled = min(width, n_points), []
-        for part in row_blocks(len(pending), max(1, MAX_CELLS // (max(width, job.k) * n_targets))):
+        for part in row_blocks(len(pending), BLOCK_ENTRIES // (max(width, job.k) * n_targets)):
             rows = pending[part]
             near, settled = _search(index, job.take(rows, width))
             unsettled.append(rows[~settled])

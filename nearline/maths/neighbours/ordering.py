@@ -5,8 +5,8 @@ import numpy as np
 from nearline.arrays import Array
 from nearline.maths.columns import CACHED_CELLS
 from nearline.maths.neighbours.points import Points
+from nearline.maths.samples import spaced_rows
 from nearline.maths.scramble import mix
-from nearline.maths.statistics import spaced_rows
 from nearline.system.threads import row_blocks
 
 KEY_BITS = 16  # NumPy sorts keys of this length in linear time
@@ -20,7 +20,7 @@ def distinct(rows: Points) -> tuple[Array, Array] | None:
     hashes = np.empty(len(rows), np.uint64)
     width = rows.n_numbers + rows.n_categories
     odd = mix(np.arange(width)) | np.uint64(1)
-    for block in row_blocks(len(rows), max(1, CACHED_CELLS // width)):
+    for block in row_blocks(len(rows), CACHED_CELLS // width):
         bits = rows.numbers[block].view(np.uint64)
         # Round numbers differ only in their high bits, most of which a product would lose.
         hashes[block] = (bits ^ (bits >> np.uint64(32))) @ odd[: rows.n_numbers]

@@ -11,7 +11,7 @@ import numpy as np
 
 from nearline.arrays import Array
 
-Metric = Literal["euclidean", "manhattan"]
+Distance = Literal["euclidean", "manhattan"]
 POWER = {"euclidean": 2, "manhattan": 1}  # a size is a distance to this power
 MISMATCH = 2  # the size between two levels, whose 0/1 columns would differ in two places
 
@@ -49,7 +49,7 @@ class Points:
         starts[1:] |= (self.codes[1:] != self.codes[:-1]).any(axis=1)
         return starts
 
-    def sizes_to(self, queries: "Points", indices: Array, metric: Metric) -> Array:
+    def sizes_to(self, queries: "Points", indices: Array, metric: Distance) -> Array:
         """From each query to the points in its row of `indices`."""
         gaps = self.numbers.take(indices, 0)
         gaps -= queries.numbers[:, None]
@@ -60,7 +60,7 @@ class Points:
         return sizes
 
 
-def size_of(vectors: Array, metric: Metric) -> Array:
+def size_of(vectors: Array, metric: Distance) -> Array:
     """Along the last axis, where `einsum` is much faster than `sum`."""
     if metric == "manhattan":
         return np.asarray(np.einsum("...i->...", np.abs(vectors)))

@@ -11,7 +11,7 @@ import numpy as np
 from nearline.arrays import Array
 from nearline.maths.columns import CACHED_CELLS
 from nearline.maths.neighbours.bounds import PADDING, Bounds, EuclideanBounds, ManhattanBounds
-from nearline.maths.neighbours.points import POWER, Found, Metric, Points, smallest
+from nearline.maths.neighbours.points import POWER, Distance, Found, Points, smallest
 from nearline.maths.neighbours.shortlist import MAX_BUNDLE, Shortlist
 from nearline.maths.neighbours.tiles import Tiles
 from nearline.system.threads import row_blocks
@@ -21,7 +21,7 @@ FARTHEST = 1e9  # in units of the largest coordinate; the bounds of such a query
 
 
 class Screen:
-    def __init__(self, points: Points, metric: Metric) -> None:
+    def __init__(self, points: Points, metric: Distance) -> None:
         self._points, self._metric = points, metric
         self._tiles = Tiles(points.numbers, MAX_BUNDLE)
         self._bounds: dict[type, Bounds] = {}
@@ -81,7 +81,7 @@ class Screen:
     def _measure(self, queries: Points, indices: Array, beyond: Array) -> Found:
         sizes, count = np.empty(indices.shape), indices.shape[1]
         cells = count * (queries.n_numbers + queries.n_categories)
-        for rows in row_blocks(len(queries), max(1, CACHED_CELLS // cells)):
+        for rows in row_blocks(len(queries), CACHED_CELLS // cells):
             sizes[rows] = self._points.sizes_to(queries.block(rows), indices[rows], self._metric)
         sizes, indices = smallest(sizes, indices, count)
         return Found(sizes, indices, np.minimum(sizes[:, -1], beyond))

@@ -8,8 +8,8 @@ from nearline.arrays import Array
 from nearline.maths.columns import column_blocks
 from nearline.maths.doubledouble import EPSILON
 from nearline.maths.matrix import Matrix
-from nearline.maths.neighbours.points import POWER, Metric, Points
-from nearline.maths.statistics import middle_values, spaced_rows
+from nearline.maths.neighbours.points import POWER, Distance, Points
+from nearline.maths.samples import middle_values, spaced_rows
 
 
 @dataclass
@@ -19,10 +19,10 @@ class Space:
     offset: float  # how far centring moves the points, which sets their rounding error
 
     @classmethod
-    def learn(cls, numbers: Array, measured: Array, standardise: bool, metric: Metric) -> "Space":
+    def learn(cls, numbers: Array, measured: Array, standardise: bool, metric: Distance) -> "Space":
         """Only the `measured` columns move. The others are indicators, which stay 0 and 1."""
         # A median is a data value, so subtracting it keeps a grid with a large offset exact.
-        centre = middle_values(numbers[spaced_rows(len(numbers))]) * measured
+        centre = np.where(measured, middle_values(numbers[spaced_rows(len(numbers))]), 0.0)
         spread = np.zeros(len(centre))
         for span, columns in column_blocks(numbers):
             columns -= centre[span, None]

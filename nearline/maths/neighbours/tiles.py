@@ -6,7 +6,7 @@ import numpy as np
 
 from nearline.arrays import Array
 from nearline.maths.neighbours.points import size_of
-from nearline.maths.statistics import spaced_rows
+from nearline.maths.samples import spaced_rows
 from nearline.system.threads import row_blocks
 
 MAX_TILE = 2048  # larger tiles are skipped less often; smaller ones make threads queue for Python

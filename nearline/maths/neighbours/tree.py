@@ -8,7 +8,7 @@ from threadpoolctl import ThreadpoolController
 
 from nearline.arrays import Array
 from nearline.maths.neighbours.ordering import spatial_order
-from nearline.maths.neighbours.points import Found, Metric, Points
+from nearline.maths.neighbours.points import Distance, Found, Points
 
 LEAF_SIZE = 32
 MAX_COLUMNS = 127  # that pykdtree takes
@@ -20,7 +20,7 @@ def _openmp() -> Any:
 
 
 class Tree:
-    def __init__(self, numbers: Array, metric: Metric) -> None:
+    def __init__(self, numbers: Array, metric: Distance) -> None:
         self._metric = metric
         if metric == "euclidean":  # the faster library has no other metric
             from pykdtree.kdtree import KDTree

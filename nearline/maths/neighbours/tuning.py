@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nearline.arrays import Array
+from nearline.arrays import Array, Split
 from nearline.maths.matrix import Matrix
 from nearline.maths.neighbours.averaging import Weights, squared_errors
 from nearline.maths.neighbours.index import Index
@@ -12,8 +12,6 @@ from nearline.maths.neighbours.neighbourhoods import Job
 from nearline.maths.neighbours.ordering import distinct
 from nearline.maths.neighbours.points import Points
 from nearline.maths.neighbours.sampling import SAMPLE_ROWS, sample_weights
-
-Splits = list[tuple[Array, Array]]
 
 
 @dataclass
@@ -32,7 +30,7 @@ class Trial:
         job = Job(self._points(rows), max_k, self.targets[rows], own_points=self.owner[rows])
         return np.asarray(stand_for @ squared_errors(self.index, job, self.weights))
 
-    def on_splits(self, splits: Splits, max_k: int) -> Array:
+    def on_splits(self, splits: list[Split], max_k: int) -> Array:
         held_out = np.concatenate([test for _, test in splits])
         sample, errors = sample_weights(self.matrix, self.targets, held_out), np.zeros(max_k)
         metric, offset = self.index.metric, self.index.offset
@@ -59,7 +57,7 @@ class Trial:
         return rows, sample[rows]
 
 
-def enough_group_splits(splits: Splits, groups: Array) -> Splits:
+def enough_group_splits(splits: list[Split], groups: Array) -> list[Split]:
     """Each split needs an index of its own, and the first few may hold a whole sample of groups."""
     held = np.cumsum([len(np.unique(groups[test])) for _, test in splits])
     return splits[: np.searchsorted(held, SAMPLE_ROWS) + 1]

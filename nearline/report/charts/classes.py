@@ -3,7 +3,7 @@
 import numpy as np
 
 from nearline.arrays import Array
-from nearline.maths.statistics import as_probabilities
+from nearline.maths.classes import as_probabilities
 from nearline.report.drawing.chart import Chart, Mark, diagonal, horizontal
 from nearline.report.drawing.colours import LEVEL_COLOURS
 from nearline.report.drawing.scales import Axis

@@ -7,7 +7,7 @@ from nearline.arrays import Array
 from nearline.report.drawing.chart import Chart, Mark, band, cloud
 from nearline.report.drawing.colours import GREY, LEVEL_COLOURS
 from nearline.report.drawing.scales import Axis
-from nearline.report.measures.rows import is_category, largest, plain, sampling_note, some_rows
+from nearline.report.measures.rows import is_category, largest, plain, rows_to_draw, sampling_note
 from nearline.report.run import ModelRun, Run
 
 MAX_NAMES = 15  # on an axis
@@ -31,7 +31,7 @@ def commonest_named(levels: list[str], counts: Array, most: int) -> tuple[Array,
 
 def data_charts(run: Run) -> list[Chart]:
     table = run.dataset.table
-    shown = table.take(some_rows(len(table)))
+    shown = table.take(rows_to_draw(len(table)))
     note, colouring = sampling_note(len(shown), len(table)), _colouring(run, shown)
     charts = []
     for name in run.related[:_MOST_FEATURES]:
@@ -53,7 +53,7 @@ def fit_charts(run: Run, model: ModelRun) -> list[Chart]:
     if table[feature].dtype.kind != "f":
         return []
     grid = np.linspace(table[feature].min(), table[feature].max(), _CURVE_POINTS)
-    along, shown = pd.DataFrame({feature: grid}), table.take(some_rows(len(table)))
+    along, shown = pd.DataFrame({feature: grid}), table.take(rows_to_draw(len(table)))
     marks = _rows(plain(shown[feature]), plain(shown[run.data.target]), _colouring(run, shown))
     marks.append(Mark("line", grid, fitted.predict(along).values[:, 0], model.colour, "fit", 2.5))
     bounds = fitted.textbook_bounds(along, "confidence")

@@ -9,7 +9,7 @@ from nearline.report.charts.residuals import residual_charts
 from nearline.report.drawing.chart import Chart, Mark, cloud, diagonal, intervals, vertical
 from nearline.report.drawing.colours import INK
 from nearline.report.drawing.scales import Axis
-from nearline.report.measures.rows import sampling_note, some_rows
+from nearline.report.measures.rows import rows_to_draw, sampling_note
 from nearline.report.run import ModelRun, Run
 from nearline.results.model import Tuning
 from nearline.words.formats import number
@@ -39,7 +39,7 @@ def held_out_chart(run: Run, model: ModelRun) -> Chart:
         title, note = "Confusion matrix, out of fold", "Rows per repeat; shade: share of the class."
         return Chart(title, predicted, actual, note=note, counts=counts, colour=model.colour)
 
-    rows = model.held_out.take(some_rows(len(model.held_out)))
+    rows = model.held_out.take(rows_to_draw(len(model.held_out)))
     x, y = rows["actual"].to_numpy(), rows["prediction"].to_numpy()
     marks = [cloud(x, y, model.colour), diagonal(x)]
     note = sampling_note(len(rows), len(model.held_out))

@@ -8,7 +8,7 @@ from nearline.arrays import Array
 from nearline.report.drawing.chart import Chart, Mark, cloud, diagonal
 from nearline.report.drawing.colours import INK
 from nearline.report.drawing.scales import Axis
-from nearline.report.measures.rows import sampling_note, some_rows
+from nearline.report.measures.rows import rows_to_draw, sampling_note
 from nearline.report.run import ModelRun
 from nearline.words.formats import number
 
@@ -28,7 +28,7 @@ def residual_charts(model: ModelRun, of_scale: str) -> list[Chart]:
     standardised = residual / (statistics["residual_std_error"] * np.sqrt(1 - leverage))
     # A sample would miss the very rows that these charts exist to show.
     count = min(_MOST_INFLUENTIAL, len(cook))
-    shown = np.union1d(some_rows(len(cook)), np.argpartition(cook, -count)[-count:])
+    shown = np.union1d(rows_to_draw(len(cook)), np.argpartition(cook, -count)[-count:])
     note = sampling_note(len(shown), len(cook), ", with the most influential")
     n_bands = int(np.clip(len(fitted) // _ROWS_PER_BAND, 2, _MOST_BANDS))
     bands = np.array_split(np.argsort(fitted), n_bands)

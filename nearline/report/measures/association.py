@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from nearline.arrays import Array
-from nearline.report.measures.rows import equal_bands, is_category, plain, some_rows
+from nearline.maths.samples import some_rows
+from nearline.report.measures.rows import equal_bands, is_category, plain
 
 _MAX_ROWS = 5000
 _BANDS = 10  # that a number is cut into

@@ -6,13 +6,11 @@ import numpy as np
 import pandas as pd
 
 from nearline.cleaning.dataset import Dataset
-from nearline.maths.calibration import Calibration, back_transformed
+from nearline.maths.calibration import FEWEST_ROWS, Calibration, back_transformed
+from nearline.maths.samples import some_rows
 from nearline.models.fitted import Fitted
 from nearline.models.functions import FUNCTIONS
 from nearline.models.holdout import MAX_ROWS
-from nearline.report.measures.rows import some_rows
-
-_FEWEST_ROWS = 3  # to calibrate on, as in a fit
 
 
 def held_out_intervals(fitted: Fitted[Any], rows: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
@@ -30,8 +28,9 @@ def held_out_intervals(fitted: Fitted[Any], rows: pd.DataFrame, dataset: Dataset
 
     bounds = np.full((len(tested), 2), np.nan)
     for fold in np.unique(folds):
-        here, known = folds == fold, folds != fold if dataset.times is None else folds < fold
-        if known.sum() >= _FEWEST_ROWS:
+        here = folds == fold
+        known = ~here if dataset.times is None else folds < fold
+        if known.sum() >= FEWEST_ROWS:
             groups = None if dataset.groups is None else dataset.groups[tested[known]]
             calibration = Calibration.learn(predicted[known], actual[known], groups, fitted.alpha)
             bounds[here] = predicted[here, None] + calibration.margins(predicted[here]) * [-1, 1]

@@ -14,13 +14,14 @@ import pandas as pd
 
 from nearline.arrays import Array
 from nearline.maths.calibration import back_transformed
-from nearline.maths.statistics import as_probabilities
+from nearline.maths.classes import as_probabilities, softmax, with_every_class
+from nearline.maths.samples import some_rows
 from nearline.models.base import Model
 from nearline.models.explanation import Explanation, explain
-from nearline.report.measures.rows import is_category, plain, some_rows
+from nearline.report.measures.rows import is_category, plain
 
 # From a feature and the rows whose values to try: values x rows x targets.
-Predictions: TypeAlias = Callable[[str, Array], Array]
+Variation: TypeAlias = Callable[[str, Array], Array]
 
 _SAMPLE_ROWS = 2500  # that supply the values
 _VARIED_ROWS, _VARIED_CELLS = 400, 10_000  # fewer rows where there are many classes
@@ -54,18 +55,18 @@ def feature_effects(model: Model[Any], table: pd.DataFrame, likely: list[str]) -
     explanation = explain(fitted, sample)
     if explanation and set(explanation.features) == used:  # a product of two has no one owner
         most_levels = _MOST_LEVELS
-        predictions = _from_parts(model, explanation, some_rows(len(sample), n_rows))
+        vary = _from_parts(model, explanation, some_rows(len(sample), n_rows))
     else:
         names, most_levels = names[:_MOST_FEATURES_TO_PREDICT], _MOST_VALUES
         n_rows = min(n_rows, _MOST_PREDICTIONS // (len(names) * _MOST_VALUES))
-        predictions = _by_predicting(model, sample, some_rows(len(sample), n_rows))
+        vary = _by_predicting(model, sample, some_rows(len(sample), n_rows))
 
     effects = {}
     for name in names:
         column = sample[name]
         tried, shares = _values_to_try(column, most_levels if is_category(column) else _MOST_VALUES)
         with np.errstate(all="ignore"):
-            predicted = predictions(name, tried)
+            predicted = vary(name, tried)
             moves = np.abs(predicted - np.average(predicted, 0, shares)).sum(axis=2).mean(axis=1)
         # What one class gains the others lose, so the sum over classes counts each move twice.
         size = float(shares @ moves) / (2 if fitted.classes else 1)
@@ -95,16 +96,16 @@ def _values_to_try(column: pd.Series, most: int) -> tuple[Array, Array]:
     return rows[chosen], np.bincount(nearest, counts) / len(keys)
 
 
-def _from_parts(model: Model[Any], explanation: Explanation, rows: Array) -> Predictions:
+def _from_parts(model: Model[Any], explanation: Explanation, rows: Array) -> Variation:
     """Swap one part of the sum. Any neighbours' part stays out: these rows are their own."""
     total = explanation.base + sum(part[rows] for part in explanation.features.values())
 
-    def predictions(name: str, tried: Array) -> Array:
+    def vary(name: str, tried: Array) -> Array:
         part = explanation.features[name]
         sums = total - part[rows] + part[tried][:, None]
         return _in_units(model, sums.reshape(-1, part.shape[1])).reshape(len(tried), len(rows), -1)
 
-    return predictions
+    return vary
 
 
 def _in_units(model: Model[Any], sums: Array) -> Array:
@@ -113,21 +114,20 @@ def _in_units(model: Model[Any], sums: Array) -> Array:
         # The base value holds the correction of a log already.
         smear = fitted.smear if fitted.transform == "sqrt" else 0.0
         return back_transformed(fitted.transform, sums, smear)
+    if model.class_columns == "probability":
+        return softmax(with_every_class(sums))
     is_later_class_only = len(fitted.classes) == 2
-    if model.class_columns == "score":
-        return as_probabilities(np.hstack([1 - sums, sums]) if is_later_class_only else sums)
-    log_odds = np.hstack([np.zeros_like(sums), sums]) if is_later_class_only else sums
-    return as_probabilities(np.exp(log_odds - log_odds.max(axis=1, keepdims=True)))
+    return as_probabilities(np.hstack([1 - sums, sums]) if is_later_class_only else sums)
 
 
-def _by_predicting(model: Model[Any], sample: pd.DataFrame, rows: Array) -> Predictions:
+def _by_predicting(model: Model[Any], sample: pd.DataFrame, rows: Array) -> Variation:
     fitted = model.fitted_
 
-    def predictions(name: str, tried: Array) -> Array:
+    def vary(name: str, tried: Array) -> Array:
         varied = sample.take(np.tile(rows, len(tried)))
         varied[name] = sample[name].array.take(np.repeat(tried, len(rows)))
         values = fitted.predict(varied).values
         values = as_probabilities(values) if fitted.classes else values
         return values.reshape(len(tried), len(rows), -1)
 
-    return predictions
+    return vary

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 from nearline.arrays import Array
+from nearline.maths.ranks import as_codes, middle_ranks
+from nearline.maths.samples import some_rows
 
-MAX_POINTS = 2500  # in one chart
+_MOST_POINTS = 2500  # in one chart
 
 
-def some_rows(n_rows: int, limit: int = MAX_POINTS) -> Array:
-    if n_rows <= limit:
-        return np.arange(n_rows)
-    return np.sort(np.random.default_rng(0).choice(n_rows, limit, replace=False))
+def rows_to_draw(n_rows: int) -> Array:
+    return some_rows(n_rows, _MOST_POINTS)
 
 
 def sampling_note(shown: int, n_rows: int, detail: str = "") -> str:
@@ -38,9 +38,7 @@ def largest(values: Array, count: int) -> list[int]:
 
 def equal_bands(values: Array, count: int) -> Array:
     """Each value's band from 0, of at most `count` with about equal rows. Ties stay together."""
-    ordered = np.sort(values)
-    middle_ranks = (ordered.searchsorted(values) + ordered.searchsorted(values, "right")) // 2
-    return np.unique(middle_ranks * count // len(values), return_inverse=True)[1]
+    return as_codes(middle_ranks(values).astype(int) * count // len(values))
 
 
 def means_by(codes: Array, values: Array) -> Array:
