@@ -52,12 +52,13 @@ class Names:
             )
         return matches[0] if matches else None
 
-    def require(self, name: str, key: str, where: str = "the table") -> str:
-        """The column that the setting `key` names."""
+    def require(self, name: str, key: str, where: str | None = None) -> str:
+        """The column that `key` names. `where` is for another table than that of data.path."""
         found = self.find(name)
         if found is None:
+            hint = iris_hint([name]) if where is None else ""
             raise NearlineError(
-                f"{key}: {where} has no column {name!r}. {suggestion(name, self._exact)}"
-                + iris_hint([name])
+                f"{key}: {where or 'the table'} has no column {name!r}. "
+                f"{suggestion(name, self._exact)}{hint}"
             )
         return found

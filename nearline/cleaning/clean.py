@@ -18,14 +18,14 @@ from nearline.findings.record import for_git
 from nearline.maths.scramble import mix
 from nearline.models.sample import require_usable_target
 from nearline.results.records import DataSummary, SplitSummary
-from nearline.settings.params import CleanSettings, DataSettings, SplitSettings
+from nearline.settings.params import CleanSettings, DataSettings, SplitSettings, Task
 from nearline.splits.folds import Folds
 from nearline.splits.hashes import fingerprint, row_hashes
 from nearline.splits.plan import make_folds
 from nearline.splits.ties import Ties
 from nearline.system.files import digest_of
 from nearline.tables.load import Loaded, load_table
-from nearline.validation.metrics import Task, ranking_metric
+from nearline.validation.metrics import ranking_metric
 
 
 def clean_table(

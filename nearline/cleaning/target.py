@@ -5,13 +5,13 @@ import pandas as pd
 
 from nearline.arrays import Array
 from nearline.errors import NearlineError
-from nearline.settings.params import Task
+from nearline.settings.params import TaskSetting
 from nearline.tables.schema import BLANK
 from nearline.tables.selection import is_mostly_distinct
 from nearline.tables.values.missing import NULL_WORDS
 
 
-def as_target(column: pd.Series, task: Task) -> pd.Series:
+def as_target(column: pd.Series, task: TaskSetting) -> pd.Series:
     """Numbers or classes, with NaN in a row that has none."""
     if column.dtype.kind == "M":
         raise NearlineError(f"data.target: {column.name!r} holds dates. Choose numbers or classes.")

@@ -67,7 +67,7 @@ def _copies(ties: Ties, cleaning: CleanSettings) -> list[Finding]:
         return []
     text = (
         f"The table holds copies of other rows: {seen}. The folds keep each with its original, "
-        "but fits and scores count it again. Remove them from the file, or set clean.duplicates "
+        "but the scores count it again. Remove them from the file, or set clean.duplicates "
         "to together to accept that, or to independent if they are separate cases."
     )
     return [Finding("copies", "void" if share >= _MANY_COPIES else "note", text)]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from nearline.arrays import Array
 from nearline.findings.record import Finding, Severity
+from nearline.maths.ranks import as_codes, means_by
 from nearline.maths.statistics import f_tail, two_sided_p
 from nearline.splits.hashes import as_numbers
 from nearline.system.threads import single_threaded_blas
@@ -78,7 +79,9 @@ def _about_identifier(column: pd.Series, errors: Array, is_feature: bool) -> Fin
 
 def _has_identifier_name(name: str) -> bool:
     words = [word for word in name_words(name) if word not in _FILLER_WORDS]
-    return bool(words) and (words[-1].removesuffix("id") or "id") in _IDENTIFIER_WORDS
+    if not words:
+        return False
+    return words[-1] in _IDENTIFIER_WORDS or words[-1].removesuffix("id") in _IDENTIFIER_WORDS
 
 
 def _is_repeating_identifier(column: pd.Series) -> bool:
@@ -125,7 +128,7 @@ def _standardised(table: pd.DataFrame) -> Array:
 def _by_value(column: pd.Series, errors: Array) -> tuple[Array, Array]:
     """Codes in the order of a column's values, and the centred errors, where it is not blank."""
     present = ~(column.isna() | column.isin([BLANK])).to_numpy()
-    codes = np.unique(as_numbers(column)[present], return_inverse=True)[1]
+    codes = as_codes(as_numbers(column)[present])
     return codes, errors[present] - errors[present].sum() / max(present.sum(), 1)
 
 
@@ -135,7 +138,7 @@ def _within_groups(codes: Array, errors: Array) -> float:
     df_between, df_within = len(sizes) - 1, len(codes) - len(sizes)
     if min(df_between, df_within) < 2 or not errors.any():
         return 0.0
-    means = np.bincount(codes, errors) / sizes
+    means = means_by(codes, errors)
     between = np.sum(sizes * means**2) / df_between
     within = np.sum((errors - means[codes]) ** 2) / df_within
     correlation = (between - within) / (between + (sizes.mean() - 1) * within)

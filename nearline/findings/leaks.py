@@ -12,6 +12,7 @@ import pandas as pd
 
 from nearline.arrays import Array
 from nearline.findings.record import Finding
+from nearline.maths.ranks import as_codes
 from nearline.splits.hashes import as_numbers
 
 _FEWEST_ROWS = 20
@@ -31,7 +32,7 @@ _NORMAL_IQR = 2 * _NORMAL.inv_cdf(0.75)
 def find_leaks(features: pd.DataFrame, target: pd.Series) -> list[Finding]:
     """The work grows with the rows, so give it a sample of a large table."""
     actual = as_numbers(target)
-    outcomes = _codes(actual)
+    outcomes = as_codes(actual)
     has_classes = target.dtype == "category"
     findings = []
     for name, column in features.items():
@@ -58,7 +59,7 @@ class _Feature:
     @classmethod
     def of(cls, column: pd.Series) -> "_Feature":
         values, is_ordered = as_numbers(column), column.dtype != "category"
-        levels = _codes(values)
+        levels = as_codes(values)
         return cls(
             levels, np.isnan(values), is_ordered, not is_ordered or levels.max() < _FEW_VALUES
         )
@@ -71,10 +72,6 @@ class _Feature:
     def blanks(self) -> "_Feature":
         """Whether a cell is filled can give a class away, as a date of cancellation does."""
         return _Feature(self.is_blank.astype(int), self.is_blank, is_ordered=False, is_coded=True)
-
-
-def _codes(values: Array) -> Array:
-    return np.unique(values, return_inverse=True)[1]
 
 
 def _finding(name: str, target: str, is_leak: bool) -> Finding:
@@ -93,21 +90,21 @@ def _left_of_ranks(feature: _Feature, outcomes: Array) -> float:
     """The share of the variance of the target's ranks that this feature alone leaves."""
     left, filled = 1.0, ~feature.is_blank
     if feature.is_coded:
-        left = _left_within_levels(feature.levels, _ranks(outcomes))
+        left = _left_within_levels(feature.levels, _centred_ranks(outcomes))
     if feature.is_ordered and filled.sum() >= _FEWEST_ROWS:
         left = min(left, _left_by_order(feature.levels[filled], outcomes[filled]))
     return left
 
 
-def _ranks(codes: Array) -> Array:
-    """Centred ranks, from codes in the order of the values. Ties share their mean rank."""
+def _centred_ranks(codes: Array) -> Array:
+    """From codes in the order of the values. Ties share their mean rank."""
     sizes = np.bincount(codes)
     return np.asarray((np.cumsum(sizes) - sizes / 2 - len(codes) / 2)[codes])
 
 
 def _left_by_order(first: Array, second: Array) -> float:
     """1 less the square of Spearman's correlation, between two columns of ordered codes."""
-    one, two = _ranks(first), _ranks(second)
+    one, two = _centred_ranks(first), _centred_ranks(second)
     squares = np.sum(one**2) * np.sum(two**2)
     return float(1 - np.sum(one * two) ** 2 / squares) if squares else 1.0
 

@@ -1,9 +1,9 @@
 """Whether a table's rows depend on each other along one of its dates."""
 
-import numpy as np
 import pandas as pd
 
 from nearline.arrays import Array
+from nearline.cleaning.target import target_values
 from nearline.models.linear_errors import most_dependent_date
 from nearline.models.ols import OLS
 from nearline.models.sample import Sample
@@ -15,11 +15,7 @@ def date_of_dependence(table: pd.DataFrame, target: str, groups: Array | None = 
 
     `table` is typed, and holds the features, the dates and the target.
     """
-    column = table[target]
-    if column.dtype == "category":
-        values, classes = column.array.codes.astype(np.intp), column.array.categories.tolist()
-    else:
-        values, classes = column.to_numpy(), None
+    values, classes = target_values(table[target])
     sample = Sample(table.drop(columns=target), target, values, classes, missing="regression")
     if "date" not in sample.kinds.values():
         return None

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from nearline.arrays import Array
-from nearline.maths.ranks import middle_ranks
+from nearline.maths.ranks import means_by, middle_ranks
 from nearline.maths.statistics import critical_t
 
 Transform: TypeAlias = Literal["log", "sqrt"]
@@ -74,7 +74,7 @@ def _degrees_of_freedom(errors: Array, groups: Array | None) -> float:
     _, codes, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     if not 1 < len(sizes) < n_rows:
         return n_rows - 1
-    within = errors - (np.bincount(codes, errors) / sizes)[codes]
+    within = errors - means_by(codes, errors)[codes]
     share = min(1.0, np.sum(within**2) / (n_rows - len(sizes)) / errors.var(ddof=1))
     between_df = max(1.0, n_rows**2 / np.sum(sizes**2) - 1)  # large groups count for more
     return float(1 / ((1 - share) ** 2 / between_df + share**2 / (n_rows - len(sizes))))

@@ -14,7 +14,9 @@ def as_targets(actual: Array, n_classes: int) -> Array:
 
 def with_first_class(log_odds: Array) -> Array:
     """To the later classes' log-odds against the first, add the first one's own: 0."""
-    return np.insert(log_odds, 0, 0, axis=-1)
+    every = np.zeros((*log_odds.shape[:-1], log_odds.shape[-1] + 1), order="F")
+    every[..., 1:] = log_odds
+    return every
 
 
 def with_every_class(links: Array) -> Array:

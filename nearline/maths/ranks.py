@@ -1,4 +1,4 @@
-"""Values by their place in order."""
+"""Values as ranks, and as codes that group the equal ones."""
 
 import numpy as np
 
@@ -14,3 +14,8 @@ def middle_ranks(values: Array) -> Array:
     """How many values lie below each, where the equal ones count half."""
     ordered = np.sort(values)
     return np.asarray((ordered.searchsorted(values) + ordered.searchsorted(values, "right")) / 2)
+
+
+def means_by(codes: Array, values: Array) -> Array:
+    """The mean for each code, where every code from 0 up occurs."""
+    return np.bincount(codes, values) / np.bincount(codes)

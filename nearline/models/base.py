@@ -26,7 +26,7 @@ from nearline.models.sample import Missing, Sample
 from nearline.models.terms import Formula
 from nearline.models.training import Description, Training
 from nearline.settings.options import NameList, OptionalNameList, check_options
-from nearline.settings.params import Task
+from nearline.settings.params import TaskSetting
 from nearline.system.threads import single_threaded_blas
 
 
@@ -70,11 +70,6 @@ class Model(Estimator, ABC, Generic[Learned]):
         """This model, with what its fit chose as fixed settings."""
         return self
 
-    @classmethod
-    def state_from_format_1(cls, state: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
-        """Convert what 0.1.0 stored. `saved` has the rest of `Fitted`, already converted."""
-        return state
-
     def fit(
         self,
         X: Any,
@@ -82,7 +77,7 @@ class Model(Estimator, ABC, Generic[Learned]):
         *,
         groups: Any = None,
         times: Any = None,
-        task: Task = "auto",
+        task: TaskSetting = "auto",
         missing: Missing = "error",
     ) -> Self:
         """Fit to an array or DataFrame. Text or boolean `y` means classification.

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from msgspec import Meta
 
 from nearline.errors import NearlineError, suggestion
-from nearline.settings.params import Task
+from nearline.settings.params import TaskSetting
 
 
 class UnavailableError(NearlineError, AttributeError):
@@ -17,7 +17,7 @@ class UnavailableError(NearlineError, AttributeError):
 class Estimator:
     """A subclass's fields are its settings. The constructor only stores them."""
 
-    task: Annotated[Task, Meta(description="auto, regression or classification")] = "auto"
+    task: Annotated[TaskSetting, Meta(description="auto, regression or classification")] = "auto"
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {setting.name: getattr(self, setting.name) for setting in fields(self)}

@@ -10,9 +10,8 @@ import pandas as pd
 
 from nearline.cleaning.derived import AddFeatures, derive
 from nearline.errors import NearlineError, listing
+from nearline.results.paths import FEATURES_SCRIPT
 from nearline.tables.schema import Applied, Schema
-
-SOURCE = Path("stages/features.py")
 
 
 @dataclass
@@ -28,13 +27,13 @@ class Derivation:
         names = list(self.schema.columns)
         if _checksum() != self.sha256:
             raise NearlineError(
-                f"the model uses {listing(names)} from {SOURCE}, which is missing here or has "
+                f"the model uses {listing(names)} from {FEATURES_SCRIPT}, which is missing here or has "
                 "changed since the fit. Work in the project's folder, after `dvc repro`."
             )
         derived, _ = derive(table, _add_features())
         if absent := [name for name in names if name not in derived]:
             raise NearlineError(
-                f"{SOURCE} made {listing(absent)} in training, but not for these rows. "
+                f"{FEATURES_SCRIPT} made {listing(absent)} in training, but not for these rows. "
                 "Let it add the same columns whatever the rows hold."
             )
         applied = self.schema.apply(derived[names])
@@ -44,10 +43,10 @@ class Derivation:
 def _add_features() -> AddFeatures:
     if (project := str(Path.cwd())) not in sys.path:
         sys.path.append(project)  # as in a stage, the file may import the project's other modules
-    function: AddFeatures = runpy.run_path(str(SOURCE))["add_features"]
+    function: AddFeatures = runpy.run_path(str(FEATURES_SCRIPT))["add_features"]
     return function
 
 
 def _checksum() -> str:
-    text = SOURCE.read_text("utf-8") if SOURCE.is_file() else ""
+    text = FEATURES_SCRIPT.read_text("utf-8") if FEATURES_SCRIPT.is_file() else ""
     return hashlib.sha256(text.encode()).hexdigest()

@@ -16,7 +16,7 @@ from nearline.maths.classes import as_targets
 from nearline.maths.matrix import Matrix
 from nearline.models.base import Model
 from nearline.models.design import require_cells
-from nearline.models.training import Description, Estimate, State, Training
+from nearline.models.training import Description, Output, State, Training
 from nearline.settings.options import Name
 
 SEED = 0
@@ -29,7 +29,7 @@ class Wrapped(State):
     estimator: Any = None  # in memory
     stored: Array | None = None  # the bytes that skops wrote; None if it cannot
 
-    def predict(self, matrix: Matrix) -> Estimate:
+    def predict(self, matrix: Matrix) -> Output:
         if self.estimator is None:
             raise NearlineError(
                 "this estimator could not be saved without a pickle, so the file cannot predict. "
@@ -37,12 +37,12 @@ class Wrapped(State):
             )
         features = _dense(matrix)
         if not self.n_classes:
-            return Estimate(np.asarray(self.estimator.predict(features), float).reshape(-1, 1))
+            return Output(np.asarray(self.estimator.predict(features), float).reshape(-1, 1))
         if not hasattr(self.estimator, "predict_proba"):
-            return Estimate(as_targets(np.ravel(self.estimator.predict(features)), self.n_classes))
+            return Output(as_targets(np.ravel(self.estimator.predict(features)), self.n_classes))
         values = np.zeros((matrix.n_rows, self.n_classes))  # a fold may lack a class
         values[:, self.estimator.classes_] = self.estimator.predict_proba(features)
-        return Estimate(values)
+        return Output(values)
 
     def packed(self) -> "Wrapped":
         return replace(self, estimator=None)

@@ -1,7 +1,7 @@
 """A fitted model: all that it learned, and what it says about the rows of a typed table."""
 
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ from nearline.models.design import (
     unseen_rows,
 )
 from nearline.models.encoding import Encoding
+from nearline.models.sample import Prediction
 from nearline.models.terms import Variable
 from nearline.models.training import State
 from nearline.system.threads import single_threaded_blas
@@ -28,11 +29,6 @@ Learned = TypeVar("Learned", bound=State)
 Interval = Literal["calibrated", "confidence", "prediction"]
 DEFAULT_ALPHA = 0.05
 MAX_STAND_INS = 32  # known levels that are tried in the place of an unseen one
-
-
-class Prediction(NamedTuple):
-    values: Array  # rows x targets, in the target's own units
-    labels: Array | None  # positions in the classes
 
 
 @dataclass

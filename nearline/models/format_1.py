@@ -4,7 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from nearline.models.functions import FUNCTIONS
-from nearline.models.kinds import model_class
+from nearline.models.knn_format_1 import knn_from_format_1
+from nearline.models.linear_format_1 import least_squares_from_format_1, ridge_from_format_1
 from nearline.tables.schema import Schema
 
 
@@ -21,7 +22,13 @@ def from_format_1(content: dict[str, Any]) -> dict[str, Any]:
         },
         **{key: old[key] for key in ("target_name", "classes", "class_counts")},
     }
-    state = model_class(kind, "the saved model's kind").state_from_format_1(old["state"], fitted)
+    if kind == "knn":
+        weights = content["settings"]["weights"]
+        state = knn_from_format_1(old["state"], old["encoding"]["terms"], weights)
+    elif kind == "ridge":
+        state = ridge_from_format_1(old["state"])
+    else:
+        state = least_squares_from_format_1(old["state"])
     schema = Schema.from_format_1(content["reading"], columns)
     return {
         "kind": kind,

@@ -11,7 +11,7 @@ from nearline.maths.hybrid.model import Blend
 from nearline.maths.matrix import Matrix
 from nearline.models.base import Model
 from nearline.models.hybrid_rows import rows_of, scrambled
-from nearline.models.training import Description, Estimate, Parts, State, Training
+from nearline.models.training import Description, Output, Parts, State, Training
 from nearline.splits.folds import shuffled_folds
 from nearline.system.threads import single_threaded_blas
 
@@ -25,8 +25,8 @@ TRIAL_FOLDS, TRIAL_TESTS, MAX_TRIAL_ROWS = 5, 500, 20_000
 class Blended(State):
     blend: Blend
 
-    def predict(self, matrix: Matrix) -> Estimate:
-        return Estimate(self.blend.predict(matrix))
+    def predict(self, matrix: Matrix) -> Output:
+        return Output(self.blend.predict(matrix))
 
     def can_hold_out(self, training: Training) -> bool:
         correction = self.blend.correction

@@ -9,7 +9,7 @@ import pandas as pd
 from nearline.arrays import Array
 from nearline.errors import NearlineError
 from nearline.models.sample import Missing, Sample, require_usable_target
-from nearline.settings.params import Task
+from nearline.settings.params import TaskSetting
 from nearline.splits.copies import judge_copies
 
 
@@ -103,7 +103,7 @@ def to_sample(
     X: Any, table: pd.DataFrame, y: Any, groups: Any, times: Any, task: str, missing: Missing
 ) -> tuple[Sample, Array | None]:
     """The sample, and for a class target the caller's own labels. `table` is X, typed."""
-    if task not in get_args(Task):
+    if task not in get_args(TaskSetting):
         raise NearlineError(f"task is {task!r}; expected auto, regression or classification.")
     if missing not in get_args(Missing):
         raise NearlineError(f"missing is {missing!r}; expected error, median or regression.")

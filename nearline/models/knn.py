@@ -1,7 +1,7 @@
 """k-nearest neighbours."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from msgspec import Meta
@@ -17,9 +17,8 @@ from nearline.maths.neighbours.points import Distance
 from nearline.maths.neighbours.space import Space
 from nearline.maths.neighbours.tuning import Trial, enough_group_splits
 from nearline.models.base import Model
-from nearline.models.knn_format_1 import converted_state
 from nearline.models.terms import Formula
-from nearline.models.training import Description, Estimate, State, Training
+from nearline.models.training import Description, Output, State, Training
 from nearline.models.tuning import best_setting
 from nearline.results.model import Tuning
 from nearline.settings.options import Count, Flag
@@ -36,9 +35,9 @@ class Neighbours(State):
     owner: Array | None = None
     lines: Array | None = None
 
-    def predict(self, matrix: Matrix) -> Estimate:
+    def predict(self, matrix: Matrix) -> Output:
         job = Job(self.space.place(matrix), self.k)
-        return Estimate(*averaging.predict(self.index, job, self.weights))
+        return Output(*averaging.predict(self.index, job, self.weights))
 
     def can_hold_out(self, training: Training) -> bool:
         return training.is_independent and training.matrix.n_rows > 1
@@ -76,10 +75,6 @@ class KNN(Model[Neighbours]):
     @property
     def k_(self) -> int:
         return self.fitted_.state.k
-
-    @classmethod
-    def state_from_format_1(cls, state: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
-        return converted_state(state, saved["encoding"]["terms"], saved["settings"]["weights"])
 
     def _formula(self) -> Formula:
         return replace(super()._formula(), average_unseen=False)

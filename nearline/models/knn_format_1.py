@@ -9,7 +9,7 @@ from nearline.maths.neighbours.choice import tree_is_faster
 from nearline.maths.neighbours.points import Points
 
 
-def converted_state(state: dict[str, Any], terms: list[Any], weights: str) -> dict[str, Any]:
+def knn_from_format_1(state: dict[str, Any], terms: list[Any], weights: str) -> dict[str, Any]:
     old, scaling = state["index"], state["scaling"]
     numbers: list[int] = []
     codes, start = [], 0

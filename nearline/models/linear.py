@@ -13,7 +13,7 @@ from nearline.maths.matrix import Matrix
 from nearline.models.base import Model
 from nearline.models.inputs import level_name
 from nearline.models.terms import Formula
-from nearline.models.training import Estimate, Parts, State, Training
+from nearline.models.training import Output, Parts, State, Training
 
 INTERCEPT = "(Intercept)"
 
@@ -22,8 +22,8 @@ INTERCEPT = "(Intercept)"
 class LinearState(State):
     fit: Fit
 
-    def predict(self, matrix: Matrix) -> Estimate:
-        return Estimate(self.fit.predict(matrix))
+    def predict(self, matrix: Matrix) -> Output:
+        return Output(self.fit.predict(matrix))
 
     def can_hold_out(self, training: Training) -> bool:
         return training.is_independent

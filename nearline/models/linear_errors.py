@@ -11,6 +11,7 @@ from nearline.errors import NearlineError
 from nearline.maths.linear.covariance import Hypothesis, Kind
 from nearline.maths.linear.fit import Inferable
 from nearline.maths.linear.residuals import serial_dependence
+from nearline.maths.ranks import as_codes
 from nearline.models.encoding import Encoding
 from nearline.models.training import Training
 
@@ -38,16 +39,16 @@ def find_dependence(
     """What the errors must allow for, given the setting standard_errors."""
     found, key = Dependence(), f"{prefix}standard_errors is {choice}"
     if choice in ("auto", "clustered") and training.groups is not None:
-        found.groups = _codes(training.groups)
+        found.groups = _codes_if_several(training.groups)
         if found.groups is None:
             raise NearlineError("clustered standard errors need 2 or more groups. Omit groups.")
     if choice in ("auto", "serial") and training.times is not None:
-        found.times = _codes(training.times)
+        found.times = _codes_if_several(training.times)
     elif choice in ("auto", "serial") and (dates := training.dates):
         found.date = most_dependent_date(dates, residuals(), found.groups)
         if choice == "serial" and not found.date:
             found.date = next(iter(dates))
-        found.times = _codes(dates[found.date]) if found.date else None
+        found.times = _codes_if_several(dates[found.date]) if found.date else None
 
     if choice == "clustered" and found.groups is None:
         raise NearlineError(f"{key}, but there are no groups. Set split.group, or pass groups.")
@@ -68,10 +69,9 @@ def most_dependent_date(
     return best if clarity[best] else None
 
 
-def _codes(values: Array) -> Array | None:
-    """Ranks from 0, or None if all values are the same."""
-    distinct, codes = np.unique(values, return_inverse=True)
-    return codes if len(distinct) > 1 else None
+def _codes_if_several(values: Array) -> Array | None:
+    codes = as_codes(values)
+    return codes if codes.any() else None
 
 
 def hypotheses(fit: Inferable, encoding: Encoding) -> dict[str | None, Hypothesis]:

@@ -9,6 +9,7 @@ from msgspec import Meta
 
 from nearline.arrays import Array
 from nearline.errors import NearlineError
+from nearline.maths.classes import with_first_class
 from nearline.maths.linear.basis import Basis
 from nearline.maths.linear.covariance import FTest, classical, dependent_rows, robust
 from nearline.maths.linear.inference import information_criteria
@@ -20,31 +21,27 @@ from nearline.maths.statistics import explained_share, f_tail
 from nearline.models.linear import measured_columns
 from nearline.models.linear_errors import find_dependence, hypotheses
 from nearline.models.linear_inference import InferenceModel, InferenceState, defined
-from nearline.models.training import Estimate, Parts, Training
-from nearline.settings.params import Task
+from nearline.models.training import Output, Parts, Training
+from nearline.settings.params import TaskSetting
 
 
 @dataclass
 class Likeliest(InferenceState):
     fit: Odds
 
-    def predict(self, matrix: Matrix) -> Estimate:
-        return Estimate(self.fit.probabilities(matrix))
+    def predict(self, matrix: Matrix) -> Output:
+        return Output(self.fit.probabilities(matrix))
 
     def parts(self, matrix: Matrix) -> Parts:
         base, by_column = self.fit.parts(matrix)
-        return Parts(_with_first_class(base), _with_first_class(by_column), {})
-
-
-def _with_first_class(log_odds: Array) -> Array:
-    return np.insert(log_odds, 0, 0, axis=-1)
+        return Parts(with_first_class(base), with_first_class(by_column), {})
 
 
 @dataclass(kw_only=True, eq=False)
 class Logistic(InferenceModel[Likeliest]):
     """Each later class's log-odds against the first are linear in the terms."""
 
-    task: Annotated[Task, Meta(description="auto or classification")] = "classification"
+    task: Annotated[TaskSetting, Meta(description="auto or classification")] = "classification"
 
     kind = "logistic"
     state_type = Likeliest
@@ -91,7 +88,7 @@ class Logistic(InferenceModel[Likeliest]):
     def _coefficients(self) -> Array:
         """As in scikit-learn, a column for the later of two classes, or one for each of more."""
         later = super()._coefficients()
-        return later if later.shape[1] == 1 else _with_first_class(later)
+        return later if later.shape[1] == 1 else with_first_class(later)
 
     def coefficients(self) -> pd.DataFrame:
         """OLS's columns and odds_ratio. They describe each later class against the first."""

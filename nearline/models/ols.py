@@ -22,7 +22,6 @@ from nearline.models.design import refuse_values
 from nearline.models.encoding import require_width
 from nearline.models.inputs import to_vector
 from nearline.models.linear_errors import find_dependence, hypotheses
-from nearline.models.linear_format_1 import least_squares_from_format_1
 from nearline.models.linear_inference import InferenceModel, InferenceState, defined
 from nearline.models.sample import Sample
 from nearline.models.terms import Formula
@@ -112,10 +111,6 @@ class OLS(InferenceModel[LeastSquares]):
         tested = list(hypotheses(fit, training.encoding).values())
         covariance = robust(kind, fit, variance, sandwiches, tested)
         return replace(state, covariance=covariance, date=dependence.date)
-
-    @classmethod
-    def state_from_format_1(cls, state: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
-        return least_squares_from_format_1(state)
 
     def _terms(self) -> pd.DataFrame:
         values = self._coefficients()

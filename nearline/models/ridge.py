@@ -1,7 +1,7 @@
 """Ridge regression."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from msgspec import Meta
@@ -11,7 +11,6 @@ from nearline.maths.linear.basis import Basis
 from nearline.maths.linear.problem import Problem
 from nearline.maths.linear.ridge import RidgePath, candidate_penalties, penalty_units
 from nearline.models.linear import LinearModel, LinearState, measured_columns
-from nearline.models.linear_format_1 import ridge_from_format_1
 from nearline.models.references import asked_reference
 from nearline.models.training import Description, Training
 from nearline.models.tuning import best_setting
@@ -75,10 +74,6 @@ class Ridge(LinearModel[Shrunk]):
                 restated[0] += effect
                 restated[1:][span] -= effect
         return restated
-
-    @classmethod
-    def state_from_format_1(cls, state: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
-        return ridge_from_format_1(state)
 
     def describe(self, training: Training) -> Description:
         state = self.fitted_.state

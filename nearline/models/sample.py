@@ -1,8 +1,8 @@
-"""Rows to learn from: their features, their target and what ties them together."""
+"""Rows to learn from, with their target and what ties them together, and predictions for rows."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import pandas as pd
 
@@ -66,6 +66,11 @@ class Sample:
             times=None if self.times is None else self.times[rows],
             is_borrowed=False,
         )
+
+
+class Prediction(NamedTuple):
+    values: Array  # rows x targets, in the target's own units
+    labels: Array | None  # positions in the classes
 
 
 def column_kinds(table: pd.DataFrame) -> dict[str, str]:

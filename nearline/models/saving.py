@@ -11,7 +11,6 @@ from nearline.errors import NearlineError, suggestion
 from nearline.models.archive import read_archive, write_archive
 from nearline.models.base import Model
 from nearline.models.fitted import Fitted, Reach
-from nearline.models.format_1 import from_format_1
 from nearline.models.intake import Intake
 from nearline.models.kinds import model_class
 from nearline.project.dvc_files import output_hashes
@@ -69,7 +68,11 @@ def _read(path: Path) -> SavedModel:
             f"{path} has format version {version}, and this nearline reads up to "
             f"{FORMAT_VERSION}. Upgrade nearline."
         )
-    return msgspec.convert(from_format_1(content) if version == 1 else content, SavedModel)
+    if version == 1:
+        from nearline.models.format_1 import from_format_1
+
+        content = from_format_1(content)
+    return msgspec.convert(content, SavedModel)
 
 
 def find_model(name_or_path: str | Path) -> Path:

@@ -67,7 +67,9 @@ class Training:
         )
 
 
-class Estimate(NamedTuple):
+class Output(NamedTuple):
+    """What a kind predicts, on the scale that it was fitted on."""
+
     values: Array  # rows x targets
     leading: Array | None = None  # a mask of the classes that may win; by default the largest
 
@@ -97,7 +99,7 @@ class State(ABC):
     """What a kind has learned: a dataclass of arrays and plain values. Only `predict` is a must."""
 
     @abstractmethod
-    def predict(self, matrix: Matrix) -> Estimate: ...
+    def predict(self, matrix: Matrix) -> Output: ...
 
     def can_hold_out(self, training: Training) -> bool:
         """Whether `held_out` works for such rows. If not, the model is refitted on inner folds."""

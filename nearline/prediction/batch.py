@@ -11,7 +11,8 @@ from nearline.errors import NearlineError
 from nearline.models.base import Model
 from nearline.models.explanation import explain
 from nearline.models.filling import recode
-from nearline.models.fitted import Fitted, Prediction
+from nearline.models.fitted import Fitted
+from nearline.models.sample import Prediction
 from nearline.prediction.notes import Notes, Remark, note_rows
 from nearline.system.threads import single_threaded_blas
 from nearline.tables.new_rows import Rows

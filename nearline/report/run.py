@@ -96,8 +96,7 @@ class Run:
 
     @property
     def featured(self) -> ModelRun:
-        """The recommended model, or else the best."""
-        return self.models[self.comparison.recommended or next(iter(self.models))]
+        return self.models[self.comparison.featured]
 
     @property
     def explained(self) -> ModelRun | None:

@@ -1,7 +1,8 @@
-"""Where the stages keep their results, relative to the project. dvc.yaml lists the same."""
+"""Where the stages keep their files, relative to the project. dvc.yaml lists the same."""
 
 from pathlib import Path
 
+FEATURES_SCRIPT = Path("stages/features.py")
 CLEAN = Path("data/clean")
 GROUNDWORK = CLEAN / "groundwork.json"
 MODELS = Path("models")

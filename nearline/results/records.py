@@ -12,6 +12,7 @@ import msgspec
 
 from nearline.errors import NearlineError
 from nearline.findings.record import Finding
+from nearline.settings.params import BASELINE, Task
 
 T = TypeVar("T")
 FORMAT_VERSION = 2
@@ -54,7 +55,7 @@ class DataSummary:
     file: str
     sha256: str
     target: str
-    task: Literal["regression", "classification"]
+    task: Task
     rows_read: int
     rows_used: int  # with those kept aside
     features: list[str]
@@ -134,6 +135,11 @@ class Comparison:
     useful: list[str] = field(default_factory=list)  # the models that beat the baseline
     findings: list[Finding] = field(default_factory=list)  # worst first, without details
     format_version: int = FORMAT_VERSION
+
+    @property
+    def featured(self) -> str:
+        """The model that the verdict is about: the recommended one, or else the best."""
+        return self.recommended or next(one.model for one in self.ranking if one.model != BASELINE)
 
 
 @dataclass

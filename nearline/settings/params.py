@@ -24,7 +24,8 @@ from nearline.settings.options import (
 
 SECTIONS = ("downloads", "data", "clean", "split", "models", "gate")
 BASELINE = "baseline"
-Task = Literal["auto", "regression", "classification"]
+Task = Literal["regression", "classification"]
+TaskSetting = Literal["auto", Task]
 
 
 @dataclass
@@ -75,7 +76,7 @@ class ReadSettings:
 class DataSettings(ReadSettings):
     path: Name
     target: Name = "sepal_width"
-    task: Annotated[Task, Meta(description="auto, regression or classification")] = "auto"
+    task: Annotated[TaskSetting, Meta(description="auto, regression or classification")] = "auto"
     features: OptionalNameList = None
     exclude: NameList = field(default_factory=list)
     categorical: NameList = field(default_factory=list)

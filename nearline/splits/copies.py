@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from nearline.arrays import Array
+from nearline.maths.ranks import as_codes
 from nearline.splits.hashes import row_hashes
 
 # Columns depend on each other, so rows that agree elsewhere agree in one more column more often
@@ -35,7 +36,7 @@ def judge_copies(table: pd.DataFrame, hashes: Array | None = None) -> Array | No
 
 def equal_rows(hashes: Array) -> Array | None:
     """A code for each row that equal rows share, or None if all rows differ."""
-    return np.unique(hashes, return_inverse=True)[1] if _equal_pairs(hashes) else None
+    return as_codes(hashes) if _equal_pairs(hashes) else None
 
 
 def _set_apart(codes: Array, rows: Array) -> Array:

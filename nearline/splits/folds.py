@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nearline.arrays import Array
+from nearline.arrays import Array, Split
 from nearline.maths.scramble import mix
 
 INNER_FOLDS = 10
@@ -41,7 +41,7 @@ class Folds:
     def __len__(self) -> int:
         return len(self.assignment) * self.count
 
-    def __iter__(self) -> Iterator[tuple[Array, Array]]:
+    def __iter__(self) -> Iterator[Split]:
         """The training rows and the test rows of each fold."""
         for assignment in self.assignment:
             for fold in range(self.count):
@@ -132,12 +132,13 @@ def _tested_by_group(spans: Array, groups: Array, seed: int) -> Array:
         present = present[_shuffled(mix(present), seed, fold)]
         cost = earlier[present]
         held = (2 * np.cumsum(cost) <= earlier.sum()) | (cost == 0)
-        held[cost.argmin()] |= not held.any()
+        if not held.any():
+            held[cost.argmin()] = True
         tested[(spans == fold) & np.isin(codes, present[held])] = fold
     return tested
 
 
-def inner_splits(groups: Array | None, times: Array | None) -> list[tuple[Array, Array]] | None:
+def inner_splits(groups: Array | None, times: Array | None) -> list[Split] | None:
     """Splits for choosing a setting on dependent rows, or None where leave-one-out will do."""
     ties = times if times is not None else groups
     if ties is None:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from nearline.arrays import Array
+from nearline.maths.ranks import as_codes
 from nearline.splits.copies import equal_rows, judge_copies
 from nearline.splits.folds import count_distinct, row_identities
 from nearline.splits.hashes import row_hashes
@@ -77,7 +78,7 @@ def tie_rows(
         own_keys, seniority = row_hashes(table[[roles.group]]), table[[roles.group]]
     keys = own_keys[_first_of_group(groups, seniority)]
     if groups is not named_groups:  # codes in the order of the keys ignore the order of the rows
-        groups = np.unique(keys, return_inverse=True)[1]
+        groups = as_codes(keys)
     return Ties(identities, keys, groups, times, copies, equal)
 
 
@@ -94,7 +95,7 @@ def _label_columns(table: pd.DataFrame, roles: Roles) -> list[str]:
 def _group_codes(column: pd.Series) -> Array:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return np.asarray(column.array.codes)
-    return np.unique(column.to_numpy(), return_inverse=True)[1]
+    return as_codes(column.to_numpy())
 
 
 def _joined(groupings: list[Array | None]) -> Array | None:

@@ -124,9 +124,8 @@ class Cluster:
             return dask_workers.code_fingerprint()
 
         found = self._client.run(fingerprint_there, on_error="return")
-        found["the scheduler"] = self._client.run_on_scheduler(
-            fingerprint_there
-        )  # it unpacks tasks
+        # The scheduler unpacks the tasks, so it needs the code too.
+        found["the scheduler"] = self._client.run_on_scheduler(fingerprint_there)
         if others := [
             process
             for process, answer in found.items()

@@ -12,10 +12,10 @@ from nearline.findings.models import model_findings
 from nearline.models.base import Model
 from nearline.models.derivation import Derivation
 from nearline.models.intake import Intake
-from nearline.models.sample import Sample
+from nearline.models.sample import Prediction, Sample
 from nearline.results.model import ModelResult, Validation
 from nearline.validation.metrics import score_rows
-from nearline.validation.scores import Predicted, Predictor, sample_of, training_scores, validate
+from nearline.validation.scores import Predictor, sample_of, training_scores, validate
 
 
 @dataclass
@@ -33,7 +33,7 @@ def cross_validate(model: Model[Any], dataset: Dataset) -> Validation:
 def predictor(model: Model[Any], sample: Sample) -> Predictor:
     """Each fold is a plain fit on its own training rows, so no held-out row can leak in."""
 
-    def predict(train: Array, test: Array) -> Predicted:
+    def predict(train: Array, test: Array) -> Prediction:
         in_fold = copy(model)
         in_fold.fit_sample(sample.take(train), predictions_only=True)
         return in_fold.fitted_.predict(sample.table.take(test))
@@ -78,7 +78,7 @@ def _intake(dataset: Dataset, sample: Sample, used: list[str]) -> Intake:
     return Intake(names, schema.only([*used, dataset.target]))
 
 
-def _rows(sample: Sample, out_of_fold: Predicted, class_columns: str) -> dict[str, Any]:
+def _rows(sample: Sample, out_of_fold: Prediction, class_columns: str) -> dict[str, Any]:
     values, labels = out_of_fold
     if sample.classes is None:
         return {"actual": sample.target, "prediction": values[:, 0]}

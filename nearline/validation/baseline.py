@@ -4,14 +4,13 @@ import numpy as np
 
 from nearline.arrays import Array
 from nearline.cleaning.dataset import Dataset
-from nearline.models.sample import Sample
+from nearline.models.sample import Prediction, Sample
 from nearline.results.model import Groundwork, ModelResult, Validation
 from nearline.results.records import FoldScores
 from nearline.settings.params import BASELINE
 from nearline.splits.folds import count_distinct
 from nearline.validation.metrics import score_rows
 from nearline.validation.scores import (
-    Predicted,
     Predictor,
     sample_of,
     scored_variance,
@@ -24,10 +23,10 @@ def baseline(sample: Sample) -> Predictor:
     """Predict the training mean: for classes, their shares and the commonest one."""
     targets = sample.targets()
 
-    def predictor(train: Array, test: Array) -> Predicted:
+    def predictor(train: Array, test: Array) -> Prediction:
         mean = targets[train].mean(axis=0)
         labels = None if sample.classes is None else np.full(len(test), mean.argmax())
-        return np.broadcast_to(mean, (len(test), len(mean))), labels
+        return Prediction(np.broadcast_to(mean, (len(test), len(mean))), labels)
 
     return predictor
 

@@ -43,9 +43,7 @@ def evaluate(
     complexity = {name: one.complexity for name, one in results.items()}
     comparison = compare(folds, ranking_metric(metric, data.task), complexity)
 
-    best = next(one.model for one in comparison.ranking if one.model != BASELINE)
-    chosen = comparison.recommended or best
-    findings = gather_findings(groundwork.findings, results, chosen, comparison.metric)
+    findings = gather_findings(groundwork.findings, results, comparison.featured, comparison.metric)
     comparison = replace(
         comparison,
         assumption=assumption(data.split),

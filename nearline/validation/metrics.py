@@ -4,15 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from nearline.arrays import Array
 from nearline.errors import NearlineError, suggestion
+from nearline.maths.classes import as_targets
 from nearline.maths.statistics import explained_share
+from nearline.settings.params import Task
 
-Task: TypeAlias = Literal["regression", "classification"]
 Scores: TypeAlias = dict[str, float]
 
 DEFAULT_METRIC = "rmse"
@@ -22,7 +23,7 @@ _AGREED_DECIMALS = 12  # of a probability, between processors
 
 
 @dataclass
-class Predictions:
+class ScoredRows:
     """Some rows' actual values beside a model's."""
 
     actual: Array  # numbers, or class positions
@@ -48,50 +49,43 @@ class Predictions:
         return errors if largest > noise else np.zeros_like(errors)
 
 
-def as_targets(actual: Array, n_classes: int) -> Array:
-    """One column for a number, or a 0/1 column for each class."""
-    return np.eye(n_classes).take(actual, 0) if n_classes else actual[:, None]
-
-
 def target_variance(targets: Array) -> float:
     return float(targets.var(axis=0).mean())
 
 
-def _rmse(rows: Predictions) -> float:
+def _rmse(rows: ScoredRows) -> float:
     return float(np.sqrt(np.mean(rows.errors**2)))
 
 
-def _r2(rows: Predictions) -> float | None:
+def _r2(rows: ScoredRows) -> float | None:
     variance = rows.variance or target_variance(rows.targets)
     return explained_share(float(np.mean(rows.errors**2)), variance) if variance else None
 
 
-def _mae(rows: Predictions) -> float:
+def _mae(rows: ScoredRows) -> float:
     return float(np.mean(np.abs(rows.errors)))
 
 
-def _accuracy(rows: Predictions) -> float:
+def _accuracy(rows: ScoredRows) -> float:
     return float(np.mean(rows.labels == rows.actual))
 
 
-def _log_loss(rows: Predictions) -> float:
+def _log_loss(rows: ScoredRows) -> float:
     """A linear model's scores can leave 0 to 1, so they are clipped and made to add up again."""
     clipped = np.clip(rows.values, _SMALLEST_PROBABILITY, 1)
     right = clipped[np.arange(len(clipped)), rows.actual] / clipped.sum(axis=1)
     return float(-np.mean(np.log(right)))
 
 
-def _auc(rows: Predictions) -> float | None:
+def _auc(rows: ScoredRows) -> float | None:
     """Each class against the rest, averaged over the classes that these rows have."""
     present = np.unique(rows.actual)
     if len(present) < 2:
         return None
     areas = []
     for position in present:
-        scores, is_member = (
-            rows.values[:, position].round(_AGREED_DECIMALS),
-            rows.actual == position,
-        )
+        scores = rows.values[:, position].round(_AGREED_DECIMALS)
+        is_member = rows.actual == position
         members, others = np.sort(scores[is_member]), np.sort(scores[~is_member])
         below, up_to = others.searchsorted(members), others.searchsorted(members, "right")
         areas.append(np.mean(below + up_to) / 2 / len(others))  # a tie counts half
@@ -101,7 +95,7 @@ def _auc(rows: Predictions) -> float | None:
 @dataclass(frozen=True)
 class Metric:
     label: str
-    score: Callable[[Predictions], float | None]  # None where these rows leave it undefined
+    score: Callable[[ScoredRows], float | None]  # None where these rows leave it undefined
     higher_is_better: bool = False
     relative: bool = True  # whether a change counts as a share of the old score
     tasks: tuple[Task, ...] = ("regression", "classification")
@@ -169,7 +163,7 @@ def score_rows(
     actual: Array, values: Array, labels: Array | None, variance: float | None = None
 ) -> Scores:
     """Every metric of the task that is defined on these rows."""
-    rows = Predictions(actual, values, labels, variance)
+    rows = ScoredRows(actual, values, labels, variance)
     metrics = metrics_for("regression" if labels is None else "classification")
     scores = {name: metric.score(rows) for name, metric in metrics.items()}
     return {name: score for name, score in scores.items() if score is not None}

@@ -9,14 +9,13 @@ import pandas as pd
 from nearline.arrays import Array
 from nearline.cleaning.dataset import Dataset
 from nearline.cleaning.target import target_values
-from nearline.models.sample import Sample
+from nearline.models.sample import Prediction, Sample
 from nearline.results.model import Validation
 from nearline.splits.folds import Folds
 from nearline.system.progress import with_progress
 from nearline.validation.metrics import METRICS, Scores, score_rows, target_variance
 
-Predicted: TypeAlias = tuple[Array, Array | None]  # values, and class positions
-Predictor: TypeAlias = Callable[[Array, Array], Predicted]  # from training rows and test rows
+Predictor: TypeAlias = Callable[[Array, Array], Prediction]  # from training rows and test rows
 
 
 def sample_of(dataset: Dataset, table: pd.DataFrame | None = None) -> Sample:
@@ -38,9 +37,9 @@ def scored_variance(sample: Sample, folds: Folds) -> float:
     return target_variance(sample.targets()[folds.assignment[0] >= 0])
 
 
-def validate(sample: Sample, folds: Folds, predictor: Predictor) -> tuple[Validation, Predicted]:
+def validate(sample: Sample, folds: Folds, predictor: Predictor) -> tuple[Validation, Prediction]:
     """The scores, and the first repeat's predictions: NaN and -1 where no fold tests a row."""
-    n_rows, n_classes = len(sample.target), len(sample.classes or [])
+    n_rows, n_classes = len(sample.target), sample.n_classes
     variance, confusion = scored_variance(sample, folds), np.zeros((n_classes, n_classes))
     held_values, held_labels = np.full((n_rows, max(n_classes, 1)), np.nan), np.full(n_rows, -1)
     sizes, by_fold = [], []
@@ -49,7 +48,8 @@ def validate(sample: Sample, folds: Folds, predictor: Predictor) -> tuple[Valida
         sizes.append(len(test))
         by_fold.append(score_rows(sample.target[test], values, labels, variance))
         if position < folds.count:
-            held_values[test], held_labels[test] = values, -1 if labels is None else labels
+            held_values[test] = values
+            held_labels[test] = -1 if labels is None else labels
         if labels is not None:
             np.add.at(confusion, (sample.target[test], labels), 1)
 
@@ -59,7 +59,7 @@ def validate(sample: Sample, folds: Folds, predictor: Predictor) -> tuple[Valida
         {name: [scores.get(name) for scores in by_fold] for name in names},
         (confusion / len(folds.assignment)).tolist() if n_classes else None,
     )
-    return validation, (held_values, held_labels if n_classes else None)
+    return validation, Prediction(held_values, held_labels if n_classes else None)
 
 
 def _pooled(name: str, by_fold: list[Scores], sizes: list[int]) -> float:
@@ -69,6 +69,6 @@ def _pooled(name: str, by_fold: list[Scores], sizes: list[int]) -> float:
     return float(np.average(values**power, weights=weights) ** (1 / power))
 
 
-def training_scores(sample: Sample, predicted: Predicted) -> Scores:
+def training_scores(sample: Sample, predicted: Prediction) -> Scores:
     scores = score_rows(sample.target, *predicted)
     return {name: score for name, score in scores.items() if METRICS[name].on_training_rows}

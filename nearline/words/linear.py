@@ -100,7 +100,7 @@ def linear_statements(statistics: dict[str, Any]) -> list[str]:
         how = f"chosen by {statistics['chosen_by']}" if statistics.get("chosen_by") else "as set"
         return [
             f"The penalty is {number(statistics['penalty'])}, {how}. "
-            "Ridge shrinks its coefficients towards zero, so they have no p-values."
+            "It shrinks the coefficients towards zero, so they have no p-values."
         ]
     statements = []
     if kind := statistics.get("standard_errors"):

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 from nearline.errors import counted, listing
 from nearline.findings.record import Finding
 from nearline.results.records import Comparison, DataSummary, Metrics
-from nearline.settings.params import BASELINE
 from nearline.words.formats import number, text_table, wrapped
 from nearline.words.tables import score_table
 from nearline.words.verdict import advice, certainty, finding_text, typical_error
@@ -81,8 +80,7 @@ def neighbours_gain(curves_rmse: float, blend_rmse: float) -> str:
 def _error(
     data: DataSummary, metrics: Metrics, comparison: Comparison, recalls: dict[str, float]
 ) -> Answer:
-    best = next(one.model for one in comparison.ranking if one.model != BASELINE)
-    scores = metrics[comparison.recommended or best]["cv"]
+    scores = metrics[comparison.featured]["cv"]
     text = typical_error(comparison, metrics, data.target)
     if data.task == "classification":
         headline = f"Wrong in {1 - scores['accuracy']:.1%} of rows"

@@ -51,9 +51,7 @@ def advice(comparison: Comparison) -> str:
 
 
 def typical_error(comparison: Comparison, metrics: Metrics, target: str) -> str:
-    """Of the recommended model, or else of the best one."""
-    ranked = [one.model for one in comparison.ranking if one.model != BASELINE]
-    name = comparison.recommended or ranked[0]
+    name = comparison.featured
     scores, guess = metrics[name]["cv"], metrics[BASELINE]["cv"]
     test = metrics[name].get("test")
     if "accuracy" in scores:

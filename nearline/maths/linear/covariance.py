@@ -9,6 +9,7 @@ from nearline.arrays import Array
 from nearline.maths.linear.factorisation import upper_factor
 from nearline.maths.linear.fit import Inferable
 from nearline.maths.linear.sandwich import Groups, Periods, Rows, Sandwich
+from nearline.maths.ranks import as_codes
 from nearline.maths.statistics import f_tail
 
 Kind: TypeAlias = Literal["classical", "hc3", "clustered", "serial", "clustered and serial"]
@@ -70,7 +71,7 @@ def dependent_rows(rows: Rows, groups: Array | None, times: Array | None) -> lis
         sandwiches.append(periods := Periods(rows, times))
         if groups is not None:
             # Both count the rows that share a group and a time, so time adds only what is beyond.
-            _, cells = np.unique(groups * periods.count + periods.codes, return_inverse=True)
+            cells = as_codes(groups * periods.count + periods.codes)
             excess, axes = np.linalg.eigh(periods.matrix - Groups(rows, cells).matrix)
             periods.matrix = axes * np.maximum(excess, 0) @ axes.T
     return sandwiches

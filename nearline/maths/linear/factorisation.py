@@ -87,12 +87,12 @@ def _by_cholesky(problem: Problem, limit: float) -> Factor | None:
 
     # The Gram matrix only suggests that these are aliased. The rows themselves must confirm it.
     is_earlier = kept[:, None] < aliased
-    regressions = inverse @ (inverse.T @ problem.gram[:width, aliased] * is_earlier)
+    regressions = inverse @ np.where(is_earlier, inverse.T @ problem.gram[:width, aliased], 0)
     differences = np.zeros((len(problem.gram), len(aliased)))
     differences[:width] = -regressions
     differences[aliased, np.arange(len(aliased))] = 1
     products, squares = problem.products(lambda block: block.times(differences), len(aliased))
-    along = inverse.T @ products * is_earlier
+    along = np.where(is_earlier, inverse.T @ products, 0)
     regressions += inverse @ along
     if (squares - np.sum(along**2, axis=0) > rounding_in(sizes, regressions, aliased) ** 2).any():
         return None
@@ -115,7 +115,8 @@ def _by_qr(problem: Problem, predictions_only: bool) -> Factor:
         inverse[kept] = np.linalg.inv(triangle)
         dependencies = np.zeros((width, len(aliased)))
         if not predictions_only or problem.basis.powered:
-            regressions = inverse @ (directions.T @ whole[:, aliased] * (kept[:, None] < aliased))
+            is_earlier = kept[:, None] < aliased
+            regressions = inverse @ np.where(is_earlier, directions.T @ whole[:, aliased], 0)
             dependencies = without_noise(regressions, aliased, norms, sizes)
         factor = Factor(kept, inverse, dependencies, norms)
         if factor.amplification < QR_LIMIT:

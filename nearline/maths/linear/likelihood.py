@@ -6,6 +6,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from nearline.arrays import Array
+from nearline.maths.classes import softmax, with_first_class
 from nearline.maths.gram import gram
 from nearline.maths.linear.cholesky import inverse_factor
 from nearline.maths.matrix import Matrix
@@ -24,11 +25,7 @@ _GRADIENT_TOLERANCE = 1e-4  # the share of a Newton step's gain that may be left
 
 def probabilities(log_odds: Array) -> Array:
     """Rows x classes, from the log-odds of each later class against the first."""
-    by_class = np.vstack([np.zeros(len(log_odds)), log_odds.T])  # NumPy reduces long rows faster
-    by_class -= by_class.max(axis=0)
-    np.exp(by_class, out=by_class)
-    by_class /= by_class.sum(axis=0)
-    return by_class.T
+    return softmax(with_first_class(log_odds))
 
 
 @dataclass

@@ -7,6 +7,7 @@ import numpy as np
 from nearline.arrays import Array
 from nearline.maths.linear.least_squares import Solution
 from nearline.maths.matrix import Matrix
+from nearline.maths.ranks import as_codes, means_by
 from nearline.maths.statistics import f_tail, two_sided_p
 
 UNEVEN_LEVEL = 0.001  # so that nearly all plain tables keep the classical test
@@ -77,11 +78,9 @@ class Spread:
         """The mean squared residual in bands of equally many rows."""
         count = int(np.clip(len(fitted) // _ROWS_PER_STEP, 2, _MOST_STEPS))
         edges = np.quantile(fitted, np.arange(1, count) / count)
-        _, bands, sizes = np.unique(
-            np.searchsorted(edges, fitted), return_inverse=True, return_counts=True
-        )
-        squares = np.bincount(bands, residuals**2) * fit.n_rows / fit.residual_df
-        return cls(np.bincount(bands, fitted) / sizes, squares / sizes)
+        bands = as_codes(np.searchsorted(edges, fitted))
+        variances = means_by(bands, residuals**2) * fit.n_rows / fit.residual_df
+        return cls(means_by(bands, fitted), variances)
 
     def at(self, fitted: Array) -> Array:
         return np.asarray(np.interp(fitted, self.knots, self.variances))

@@ -119,7 +119,7 @@ class Groups:
         batch_rows = max(_BATCH_CELLS // self._width, 2 * self._width)
         for size in np.unique(sizes).tolist():
             alike, most = np.flatnonzero(sizes == size), batch_rows // size
-            batches += [alike[some] for some in row_blocks(len(alike), max(1, most))]
+            batches += [alike[some] for some in row_blocks(len(alike), most)]
         for groups in with_progress(batches, "batches of groups", len(batches)):
             positions = order[starts[groups, None] + np.arange(sizes[groups[0]])]
             q, residuals = self.rows(positions.ravel())

@@ -4,10 +4,11 @@ import numpy as np
 
 from nearline.arrays import Array
 from nearline.maths.classes import as_probabilities
+from nearline.maths.ranks import means_by
 from nearline.report.drawing.chart import Chart, Mark, diagonal, horizontal
 from nearline.report.drawing.colours import LEVEL_COLOURS
 from nearline.report.drawing.scales import Axis
-from nearline.report.measures.rows import largest, means_by, plain
+from nearline.report.measures.rows import largest, plain
 from nearline.report.run import ModelRun, Run
 
 _MOST_CLASSES = 5

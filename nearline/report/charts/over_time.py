@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from nearline.arrays import Array
+from nearline.maths.ranks import means_by
 from nearline.report.charts.classes import held_out_probabilities
 from nearline.report.drawing.chart import Chart, Mark, horizontal
 from nearline.report.drawing.colours import GREY
 from nearline.report.drawing.scales import Axis
 from nearline.report.measures.errors import error_sizes
-from nearline.report.measures.rows import equal_bands, means_by, plain
+from nearline.report.measures.rows import equal_bands, plain
 from nearline.report.run import ModelRun, Run
 
 _MICROSECONDS_PER_DAY = 86_400e6

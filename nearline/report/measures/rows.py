@@ -39,8 +39,3 @@ def largest(values: Array, count: int) -> list[int]:
 def equal_bands(values: Array, count: int) -> Array:
     """Each value's band from 0, of at most `count` with about equal rows. Ties stay together."""
     return as_codes(middle_ranks(values).astype(int) * count // len(values))
-
-
-def means_by(codes: Array, values: Array) -> Array:
-    """The mean for each code, where every code from 0 up occurs."""
-    return np.bincount(codes, values) / np.bincount(codes)
