@@ -5,24 +5,24 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from nearline.errors import NearlineError
-    from nearline.models.hybrid import Hybrid
-    from nearline.models.knn import KNN
-    from nearline.models.logistic import Logistic
-    from nearline.models.ols import OLS
-    from nearline.models.ridge import Ridge
-    from nearline.models.saving import load_model
+    from nearline.models.kinds.hybrid import Hybrid
+    from nearline.models.kinds.knn import KNN
+    from nearline.models.kinds.logistic import Logistic
+    from nearline.models.kinds.ols import OLS
+    from nearline.models.kinds.ridge import Ridge
+    from nearline.models.saving.files import load_model
 
 __version__ = "0.2.0"
 __all__ = ["KNN", "OLS", "Hybrid", "Logistic", "NearlineError", "Ridge", "load_model"]
 
 # Exports load on first use, so that a stage or command imports only what it needs.
 _HOMES = {
-    "Hybrid": "models.hybrid",
-    "KNN": "models.knn",
-    "Logistic": "models.logistic",
-    "OLS": "models.ols",
-    "Ridge": "models.ridge",
-    "load_model": "models.saving",
+    "Hybrid": "models.kinds.hybrid",
+    "KNN": "models.kinds.knn",
+    "Logistic": "models.kinds.logistic",
+    "OLS": "models.kinds.ols",
+    "Ridge": "models.kinds.ridge",
+    "load_model": "models.saving.files",
     "NearlineError": "errors",
 }
 

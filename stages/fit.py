@@ -1,7 +1,7 @@
 """Fit one entry of `models`, on all rows and on every fold."""
 
 from nearline.cleaning.dataset import Dataset
-from nearline.models.kinds import configure
+from nearline.models.registry import configure
 from nearline.project.stage import entry_name, run_stage
 from nearline.results import paths
 from nearline.settings.params import Params

@@ -18,7 +18,7 @@ from ruamel.yaml import YAML
 
 from nearline.cleaning.clean import clean_table
 from nearline.commands.cli import main
-from nearline.models.kinds import configure
+from nearline.models.registry import configure
 from nearline.settings.options import parse_options
 from nearline.settings.params import CleanSettings, DataSettings, SplitSettings
 from nearline.validation.assess import assess

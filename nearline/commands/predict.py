@@ -10,7 +10,7 @@ from pathlib import Path
 
 from nearline.commands.reading_options import add_reading_options, given_settings, naming_options
 from nearline.errors import NearlineError, counted
-from nearline.models.saving import find_model, load_model
+from nearline.models.saving.files import find_model, load_model
 from nearline.prediction.batch import Batch, predict_rows
 from nearline.prediction.destination import check_destination
 from nearline.prediction.notes import Remark

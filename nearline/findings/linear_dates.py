@@ -4,8 +4,8 @@ import pandas as pd
 
 from nearline.arrays import Array
 from nearline.cleaning.target import target_values
-from nearline.models.linear_errors import most_dependent_date
-from nearline.models.ols import OLS
+from nearline.models.kinds.linear_errors import most_dependent_date
+from nearline.models.kinds.ols import OLS
 from nearline.models.sample import Sample
 from nearline.system.threads import single_threaded_blas
 

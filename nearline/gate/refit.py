@@ -13,7 +13,7 @@ from nearline.errors import NearlineError
 from nearline.experiments.differences import changed_code
 from nearline.experiments.runs import Run, Scores
 from nearline.gate.sources import FEATURES_SCRIPT, Recipe
-from nearline.models.kinds import configure
+from nearline.models.registry import configure
 from nearline.project.pin import REQUIREMENTS, VENDOR
 from nearline.results.records import DataSummary
 from nearline.system.files import rounded

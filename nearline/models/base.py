@@ -15,15 +15,15 @@ from nearline.errors import NearlineError, listing
 from nearline.maths.classes import as_probabilities
 from nearline.maths.statistics import explained_share
 from nearline.models.conventions import Estimator, UnavailableError
-from nearline.models.design import design_matrix, require_finite
-from nearline.models.encoding import Encoding
+from nearline.models.encoding.design import design_matrix, require_finite
+from nearline.models.encoding.encoding import Encoding
+from nearline.models.encoding.references import require_references
+from nearline.models.encoding.terms import Formula
 from nearline.models.fitted import Fitted, Interval, Learned, Reach
 from nearline.models.holdout import Holdout
 from nearline.models.inputs import to_sample, to_vector, with_copies_grouped
 from nearline.models.intake import Intake
-from nearline.models.references import require_references
 from nearline.models.sample import Missing, Sample
-from nearline.models.terms import Formula
 from nearline.models.training import Description, Training
 from nearline.settings.options import NameList, OptionalNameList, check_options
 from nearline.settings.params import TaskSetting
@@ -181,7 +181,7 @@ class Model(Estimator, ABC, Generic[Learned]):
 
     def save(self, path: str | Path) -> None:
         """Write a file for `load_model` and `nearline predict`. It never holds a pickle."""
-        from nearline.models.saving import save_model
+        from nearline.models.saving.files import save_model
 
         save_model(self, Path(path))
 

@@ -27,8 +27,8 @@ class Derivation:
         names = list(self.schema.columns)
         if _checksum() != self.sha256:
             raise NearlineError(
-                f"the model uses {listing(names)} from {FEATURES_SCRIPT}, which is missing here or has "
-                "changed since the fit. Work in the project's folder, after `dvc repro`."
+                f"the model uses {listing(names)} from {FEATURES_SCRIPT}, which is missing here or "
+                "has changed since the fit. Work in the project's folder, after `dvc repro`."
             )
         derived, _ = derive(table, _add_features())
         if absent := [name for name in names if name not in derived]:

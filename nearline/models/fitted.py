@@ -12,16 +12,16 @@ from nearline.maths.calibration import Calibration, Transform, back_transformed
 from nearline.maths.classes import top_classes
 from nearline.maths.matrix import Matrix
 from nearline.maths.statistics import critical_t
-from nearline.models.design import (
+from nearline.models.encoding.design import (
     codes_of,
     design_matrix,
     matrix_with_codes,
     require_finite,
     unseen_rows,
 )
-from nearline.models.encoding import Encoding
+from nearline.models.encoding.encoding import Encoding
+from nearline.models.encoding.terms import Variable
 from nearline.models.sample import Prediction
-from nearline.models.terms import Variable
 from nearline.models.training import State
 from nearline.system.threads import single_threaded_blas
 

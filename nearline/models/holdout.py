@@ -11,7 +11,7 @@ from nearline.errors import NearlineError
 from nearline.maths.calibration import FEWEST_ROWS, Calibration, Transform, smearing
 from nearline.maths.row_keys import row_keys
 from nearline.maths.samples import some_rows
-from nearline.models.filling import numbers_in
+from nearline.models.encoding.filling import numbers_in
 from nearline.models.fitted import Reach
 from nearline.models.training import State, Training
 from nearline.splits.folds import row_identities, shuffled_folds

@@ -10,8 +10,8 @@ import pandas as pd
 from nearline.arrays import Array
 from nearline.errors import NearlineError, listing
 from nearline.models.derivation import Derivation
-from nearline.models.design import unseen_rows
-from nearline.models.encoding import Encoding, levels_of
+from nearline.models.encoding.design import unseen_rows
+from nearline.models.encoding.encoding import Encoding, levels_of
 from nearline.models.inputs import as_table, has_names, named
 from nearline.names import Names
 from nearline.tables.schema import Applied, Schema

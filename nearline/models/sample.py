@@ -10,7 +10,7 @@ from nearline.arrays import Array
 from nearline.errors import NearlineError
 from nearline.limits import MAX_CLASSES, MAX_MAGNITUDE, require_within
 from nearline.maths.classes import as_targets
-from nearline.models.functions import FUNCTIONS
+from nearline.models.encoding.functions import FUNCTIONS
 
 Missing: TypeAlias = Literal["error", "median", "regression"]
 _KINDS = {"f": "number", "M": "date", "O": "category"}  # by the letter of a dtype

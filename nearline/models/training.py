@@ -10,8 +10,8 @@ import pandas as pd
 
 from nearline.arrays import Array, Split
 from nearline.maths.matrix import Matrix
-from nearline.models.encoding import Encoding
-from nearline.models.functions import days
+from nearline.models.encoding.encoding import Encoding
+from nearline.models.encoding.functions import days
 from nearline.models.sample import Sample
 from nearline.results.model import Tuning
 from nearline.splits.folds import inner_splits
@@ -87,7 +87,11 @@ class Parts(NamedTuple):
 
 @dataclass
 class Description:
-    """A fit in numbers, as broom's three tables: for the model, each term and each row."""
+    """A fit in numbers, as broom's three tables: for the model, each term and each row.
+
+    They go to metrics/models.json, terms.parquet and rows.parquet. Any terms need the columns
+    term, feature, estimate and spread (the term's standard deviation).
+    """
 
     statistics: dict[str, Any] = field(default_factory=dict)
     terms: pd.DataFrame = field(default_factory=pd.DataFrame)

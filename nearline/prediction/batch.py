@@ -9,8 +9,8 @@ import pandas as pd
 from nearline.arrays import Array
 from nearline.errors import NearlineError
 from nearline.models.base import Model
+from nearline.models.encoding.filling import recode
 from nearline.models.explanation import explain
-from nearline.models.filling import recode
 from nearline.models.fitted import Fitted
 from nearline.models.sample import Prediction
 from nearline.prediction.notes import Notes, Remark, note_rows

@@ -11,10 +11,10 @@ import pandas as pd
 from nearline.arrays import Array
 from nearline.limits import MAX_MAGNITUDE
 from nearline.models.base import Model
-from nearline.models.design import unseen_rows
-from nearline.models.encoding import levels_of
-from nearline.models.filling import numbers_in
-from nearline.models.functions import FUNCTIONS
+from nearline.models.encoding.design import unseen_rows
+from nearline.models.encoding.encoding import levels_of
+from nearline.models.encoding.filling import numbers_in
+from nearline.models.encoding.functions import FUNCTIONS
 from nearline.tables.new_rows import Rows
 from nearline.tables.schema import Applied
 

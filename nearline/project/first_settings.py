@@ -11,7 +11,7 @@ from nearline.cleaning.dataset import Dataset
 from nearline.errors import NearlineError, listing
 from nearline.findings.linear_dates import date_of_dependence
 from nearline.maths.samples import spaced_rows
-from nearline.models.kinds import configure
+from nearline.models.registry import configure
 from nearline.project.first_params import FirstSettings
 from nearline.results.records import DataSummary
 from nearline.settings.params import CleanSettings, DataSettings, SplitSettings

@@ -10,7 +10,7 @@ from nearline.cleaning.dataset import Dataset
 from nearline.errors import NearlineError
 from nearline.findings.record import Finding
 from nearline.models.base import Model
-from nearline.models.saving import load_model
+from nearline.models.saving.files import load_model
 from nearline.report.drawing.colours import model_colours
 from nearline.report.measures.association import by_association
 from nearline.report.measures.effects import Effect, feature_effects

@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose
 
 from benchmarks.simulations import intervals
 from nearline import KNN, OLS, Hybrid, NearlineError
-from nearline.models import holdout, hybrid
+from nearline.models import holdout
+from nearline.models.kinds import hybrid
 
 
 @pytest.mark.parametrize("law", [intervals.plain, intervals.skewed, intervals.grouped])

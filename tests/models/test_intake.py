@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from nearline import OLS, NearlineError, load_model
-from nearline.models.kinds import configure
+from nearline.models.registry import configure
 from nearline.validation.assess import assess
 from tests.support import clean, predict, saved
 
@@ -84,3 +84,10 @@ def test_derived_columns_are_made_again_for_new_rows(rng, tmp_path, monkeypatch)
     assert_allclose(load_model(path).predict(pd.DataFrame({"ratio": [2], "initial": ["q"]})), [7])
     (tmp_path / "stages/features.py").write_text(FEATURES.replace("/", "*"))
     assert "changed since" in predict(tmp_path, path, new.to_csv(index=False), status=2)[1]
+
+
+def test_a_missing_column_of_iris_brings_no_advice_about_the_settings(iris):
+    model = OLS().fit(iris[["petal_length", "class"]], iris.sepal_width)
+    with pytest.raises(NearlineError, match="no column 'class'") as refusal:
+        model.predict(iris[["petal_length"]])
+    assert "params.yaml" not in str(refusal.value)

@@ -6,7 +6,7 @@ import pytest
 from scipy.signal import lfilter
 
 from nearline import NearlineError
-from nearline.models.kinds import configure
+from nearline.models.registry import configure
 from nearline.project import first_settings
 from nearline.project.first_params import params_for_iris, params_for_table
 from nearline.project.scaffold import TEMPLATES

@@ -122,7 +122,7 @@ def test_noise_is_called_noise_and_a_wide_table_gets_a_small_page(tmp_path, rng)
 
 def test_an_estimator_that_could_not_be_saved_is_still_reported(tmp_path, rng, monkeypatch):
     pytest.importorskip("skops")
-    monkeypatch.setattr("nearline.models.skops_files.dump", lambda *_: None)
+    monkeypatch.setattr("nearline.models.kinds.skops_files.dump", lambda *_: None)
     table = pd.DataFrame({"x": rng.normal(size=100)})
     table["y"] = 3 * table.x + rng.normal(size=100)
     model = {"kind": "sklearn", "estimator": "sklearn.linear_model.LinearRegression"}

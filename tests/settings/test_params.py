@@ -4,7 +4,7 @@ import pytest
 
 from nearline import NearlineError
 from nearline.gate.rules import GateSettings, Limits
-from nearline.models.kinds import KINDS, configure, model_class
+from nearline.models.registry import KINDS, configure, model_class
 from nearline.settings import params as settings
 from nearline.settings.params import Params
 from tests.support import ROOT

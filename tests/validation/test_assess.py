@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nearline.models.kinds import configure
+from nearline.models.registry import configure
 from nearline.validation.assess import assess
 from tests.cleaning.support import visits
 from tests.support import fit

@@ -8,7 +8,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 
-from nearline.models.kinds import configure
+from nearline.models.registry import configure
 from nearline.results.model import class_scores
 from nearline.validation.assess import assess
 from nearline.validation.metrics import score_rows

@@ -8,8 +8,8 @@ import pandas as pd
 from nearline.cleaning.dataset import Dataset
 from nearline.maths.calibration import FEWEST_ROWS, Calibration, back_transformed
 from nearline.maths.samples import some_rows
+from nearline.models.encoding.functions import FUNCTIONS
 from nearline.models.fitted import Fitted
-from nearline.models.functions import FUNCTIONS
 from nearline.models.holdout import MAX_ROWS
 
 

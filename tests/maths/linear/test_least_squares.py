@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from nearline import OLS, NearlineError
-from nearline.models.kinds import configure
+from nearline.models.registry import configure
 from nearline.validation.assess import assess
 from tests.maths.linear.exact import all_coefficients, digits, exact_fit
 from tests.support import clean

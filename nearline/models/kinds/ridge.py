@@ -10,10 +10,10 @@ from nearline.arrays import Array
 from nearline.maths.linear.basis import Basis
 from nearline.maths.linear.problem import Problem
 from nearline.maths.linear.ridge import RidgePath, candidate_penalties, penalty_units
-from nearline.models.linear import LinearModel, LinearState, measured_columns
-from nearline.models.references import asked_reference
+from nearline.models.encoding.references import asked_reference
+from nearline.models.kinds.linear import LinearModel, LinearState, measured_columns
+from nearline.models.kinds.tuning import best_setting
 from nearline.models.training import Description, Training
-from nearline.models.tuning import best_setting
 from nearline.results.model import Tuning
 from nearline.settings.options import Positive
 

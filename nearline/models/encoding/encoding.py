@@ -9,12 +9,12 @@ import pandas as pd
 from nearline.arrays import Array
 from nearline.errors import NearlineError
 from nearline.limits import MAX_COLUMNS, require_few_levels, require_within
-from nearline.models.filling import Filling
-from nearline.models.functions import FUNCTIONS, days
-from nearline.models.references import choose_references
+from nearline.models.encoding.filling import Filling
+from nearline.models.encoding.functions import FUNCTIONS, days
+from nearline.models.encoding.references import choose_references
+from nearline.models.encoding.term_syntax import TermParser
+from nearline.models.encoding.terms import MISSING, Formula, Part, Term, Variable
 from nearline.models.sample import Sample
-from nearline.models.term_syntax import TermParser
-from nearline.models.terms import MISSING, Formula, Part, Term, Variable
 from nearline.tables.schema import BLANK
 
 

@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 
 from nearline.errors import NearlineError, suggestion
-from nearline.models.archive import read_archive, write_archive
 from nearline.models.base import Model
 from nearline.models.fitted import Fitted, Reach
 from nearline.models.intake import Intake
-from nearline.models.kinds import model_class
+from nearline.models.registry import model_class
+from nearline.models.saving.archive import read_archive, write_archive
 from nearline.project.dvc_files import output_hashes
 from nearline.results import paths
 from nearline.system.files import digest_of
@@ -69,7 +69,7 @@ def _read(path: Path) -> SavedModel:
             f"{FORMAT_VERSION}. Upgrade nearline."
         )
     if version == 1:
-        from nearline.models.format_1 import from_format_1
+        from nearline.models.saving.format_1 import from_format_1
 
         content = from_format_1(content)
     return msgspec.convert(content, SavedModel)

@@ -10,10 +10,10 @@ from nearline.arrays import Array
 from nearline.errors import NearlineError
 from nearline.limits import MAX_CELLS, MAX_MAGNITUDE, require_within
 from nearline.maths.matrix import UNSEEN, Category, Matrix
-from nearline.models.encoding import Encoding, levels_of
-from nearline.models.filling import numbers_in, recode
-from nearline.models.functions import FUNCTIONS
-from nearline.models.terms import MISSING, Part, Variable
+from nearline.models.encoding.encoding import Encoding, levels_of
+from nearline.models.encoding.filling import numbers_in, recode
+from nearline.models.encoding.functions import FUNCTIONS
+from nearline.models.encoding.terms import MISSING, Part, Variable
 
 
 def design_matrix(encoding: Encoding, table: pd.DataFrame) -> Matrix:

@@ -10,7 +10,7 @@ from nearline.maths.hybrid.learning import learn
 from nearline.maths.hybrid.model import Blend
 from nearline.maths.matrix import Matrix
 from nearline.models.base import Model
-from nearline.models.hybrid_rows import rows_of, scrambled
+from nearline.models.kinds.hybrid_rows import rows_of, scrambled
 from nearline.models.training import Description, Output, Parts, State, Training
 from nearline.splits.folds import shuffled_folds
 from nearline.system.threads import single_threaded_blas

@@ -12,7 +12,7 @@ from nearline.maths.linear.covariance import Hypothesis, Kind
 from nearline.maths.linear.fit import Inferable
 from nearline.maths.linear.residuals import serial_dependence
 from nearline.maths.ranks import as_codes
-from nearline.models.encoding import Encoding
+from nearline.models.encoding.encoding import Encoding
 from nearline.models.training import Training
 
 Choice: TypeAlias = Literal["auto", "classical", "hc3", "clustered", "serial"]

@@ -18,13 +18,13 @@ from nearline.maths.linear.problem import NotFiniteError, Problem
 from nearline.maths.linear.residuals import Spread, is_uneven
 from nearline.maths.linear.sandwich import SingleRows
 from nearline.maths.matrix import Matrix
-from nearline.models.design import refuse_values
-from nearline.models.encoding import require_width
+from nearline.models.encoding.design import refuse_values
+from nearline.models.encoding.encoding import require_width
+from nearline.models.encoding.terms import Formula
 from nearline.models.inputs import to_vector
-from nearline.models.linear_errors import find_dependence, hypotheses
-from nearline.models.linear_inference import InferenceModel, InferenceState, defined
+from nearline.models.kinds.linear_errors import find_dependence, hypotheses
+from nearline.models.kinds.linear_inference import InferenceModel, InferenceState, defined
 from nearline.models.sample import Sample
-from nearline.models.terms import Formula
 from nearline.models.training import Description, Training
 from nearline.settings.options import Flag
 from nearline.system.threads import single_threaded_blas

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from nearline import KNN, OLS, Hybrid, Logistic, NearlineError, Ridge, load_model
-from nearline.models.kinds import configure
+from nearline.models.registry import configure
 from tests.support import ROOT, predict
 
 FORMAT_1 = ROOT / "tests/format_1"

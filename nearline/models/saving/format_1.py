@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from typing import Any
 
-from nearline.models.functions import FUNCTIONS
-from nearline.models.knn_format_1 import knn_from_format_1
-from nearline.models.linear_format_1 import least_squares_from_format_1, ridge_from_format_1
+from nearline.models.encoding.functions import FUNCTIONS
+from nearline.models.saving.knn_format_1 import knn_from_format_1
+from nearline.models.saving.linear_format_1 import least_squares_from_format_1, ridge_from_format_1
 from nearline.tables.schema import Schema
 
 

@@ -9,12 +9,12 @@ from nearline.settings.options import parse_options, parse_section
 
 # By name, so that a stage loads only the kind that it fits.
 KINDS = {
-    "ols": "nearline.models.ols:OLS",
-    "ridge": "nearline.models.ridge:Ridge",
-    "logistic": "nearline.models.logistic:Logistic",
-    "knn": "nearline.models.knn:KNN",
-    "hybrid": "nearline.models.hybrid:Hybrid",
-    "sklearn": "nearline.models.external:External",
+    "ols": "nearline.models.kinds.ols:OLS",
+    "ridge": "nearline.models.kinds.ridge:Ridge",
+    "logistic": "nearline.models.kinds.logistic:Logistic",
+    "knn": "nearline.models.kinds.knn:KNN",
+    "hybrid": "nearline.models.kinds.hybrid:Hybrid",
+    "sklearn": "nearline.models.kinds.external:External",
 }
 
 

@@ -13,9 +13,9 @@ from nearline.maths.linear.covariance import Covariance, FTest, f_test, standard
 from nearline.maths.linear.fit import Inferable
 from nearline.maths.statistics import critical_t, two_sided_p
 from nearline.models.conventions import UnavailableError
-from nearline.models.linear import LinearModel, LinearState
-from nearline.models.linear_errors import Choice, hypotheses
-from nearline.models.terms import Formula
+from nearline.models.encoding.terms import Formula
+from nearline.models.kinds.linear import LinearModel, LinearState
+from nearline.models.kinds.linear_errors import Choice, hypotheses
 from nearline.models.training import Description, Training
 from nearline.system.threads import single_threaded_blas
 from nearline.words.linear import Summary, summary

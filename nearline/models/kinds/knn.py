@@ -17,9 +17,9 @@ from nearline.maths.neighbours.points import Distance
 from nearline.maths.neighbours.space import Space
 from nearline.maths.neighbours.tuning import Trial, enough_group_splits
 from nearline.models.base import Model
-from nearline.models.terms import Formula
+from nearline.models.encoding.terms import Formula
+from nearline.models.kinds.tuning import best_setting
 from nearline.models.training import Description, Output, State, Training
-from nearline.models.tuning import best_setting
 from nearline.results.model import Tuning
 from nearline.settings.options import Count, Flag
 

@@ -7,9 +7,9 @@ from itertools import combinations
 from typing import TypeVar
 
 from nearline.errors import NearlineError, listing
-from nearline.models.functions import FUNCTIONS
+from nearline.models.encoding.functions import FUNCTIONS
+from nearline.models.encoding.terms import Variable
 from nearline.models.sample import Sample
-from nearline.models.terms import Variable
 from nearline.names import Names
 
 T = TypeVar("T")

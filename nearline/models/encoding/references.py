@@ -3,7 +3,7 @@
 import numpy as np
 
 from nearline.errors import NearlineError, suggestion
-from nearline.models.terms import Formula, Part, Term
+from nearline.models.encoding.terms import Formula, Part, Term
 from nearline.names import Names
 
 

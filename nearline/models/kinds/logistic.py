@@ -18,9 +18,9 @@ from nearline.maths.linear.problem import Problem
 from nearline.maths.linear.sandwich import Groups
 from nearline.maths.matrix import Matrix
 from nearline.maths.statistics import explained_share, f_tail
-from nearline.models.linear import measured_columns
-from nearline.models.linear_errors import find_dependence, hypotheses
-from nearline.models.linear_inference import InferenceModel, InferenceState, defined
+from nearline.models.kinds.linear import measured_columns
+from nearline.models.kinds.linear_errors import find_dependence, hypotheses
+from nearline.models.kinds.linear_inference import InferenceModel, InferenceState, defined
 from nearline.models.training import Output, Parts, Training
 from nearline.settings.params import TaskSetting
 

@@ -15,7 +15,7 @@ from nearline.errors import NearlineError, listing
 from nearline.maths.classes import as_targets
 from nearline.maths.matrix import Matrix
 from nearline.models.base import Model
-from nearline.models.design import require_cells
+from nearline.models.encoding.design import require_cells
 from nearline.models.training import Description, Output, State, Training
 from nearline.settings.options import Name
 
@@ -51,7 +51,7 @@ class Wrapped(State):
         if self.stored is None:
             return self
         _require_extra()
-        from nearline.models import skops_files
+        from nearline.models.kinds import skops_files
 
         risky = skops_files.untrusted_types(self.stored.tobytes())
         if risky and not is_trusted():
@@ -83,7 +83,7 @@ class External(Model[Wrapped]):
             ) from None
         state = Wrapped(training.sample.n_classes, estimator)
         if not training.predictions_only:
-            from nearline.models import skops_files
+            from nearline.models.kinds import skops_files
 
             stored = skops_files.dump(estimator, features[:_CHECKED_ROWS])
             state.stored = None if stored is None else np.frombuffer(stored, np.uint8)

@@ -8,7 +8,7 @@ import pandas as pd
 from nearline.arrays import Array
 from nearline.maths.imputation import Imputer
 from nearline.maths.matrix import UNSEEN, Category, Matrix
-from nearline.models.functions import days
+from nearline.models.encoding.functions import days
 from nearline.models.sample import Sample, column_kinds
 
 

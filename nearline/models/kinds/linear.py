@@ -11,8 +11,8 @@ from nearline.arrays import Array
 from nearline.maths.linear.fit import Fit
 from nearline.maths.matrix import Matrix
 from nearline.models.base import Model
+from nearline.models.encoding.terms import Formula
 from nearline.models.inputs import level_name
-from nearline.models.terms import Formula
 from nearline.models.training import Output, Parts, State, Training
 
 INTERCEPT = "(Intercept)"

@@ -1,0 +1,1 @@
+"""From a typed table to the matrix that a model learns from."""

@@ -1,0 +1,1 @@
+"""The kinds of model, and what only they need."""

@@ -1,0 +1,1 @@
+"""A fitted model as a file, of this version or an earlier one."""
