@@ -133,6 +133,7 @@ class Comparison:
     recommended: str | None = None  # None if no model beats the baseline
     tied: list[str] = field(default_factory=list)  # the best, and those that it does not beat
     useful: list[str] = field(default_factory=list)  # the models that beat the baseline
+    far_behind: list[str] = field(default_factory=list)  # tied, but with a far larger error
     findings: list[Finding] = field(default_factory=list)  # worst first, without details
     format_version: int = FORMAT_VERSION
 

@@ -1,7 +1,7 @@
 """Ranking the models, judging how sure the ranking is, and choosing the one to use."""
 
 from collections.abc import Mapping
-from math import comb
+from math import comb, inf
 
 from nearline.errors import NearlineError
 from nearline.results.records import Comparison, Difference, FoldScores, Outcome, Ranked
@@ -10,6 +10,9 @@ from nearline.system.files import rounded
 from nearline.validation import paired
 from nearline.validation.metrics import METRICS
 from nearline.validation.paired import ALPHA, Estimate
+
+# A few wild folds can hide a model's loss from the test. Simplicity is not worth this much error.
+FAR_BEHIND = 1.25  # times the best model's
 
 
 def compare(
@@ -40,11 +43,13 @@ def compare(
     tied = [name for name in order if not beats(best, name)]
     # Only a lead over the baseline is ever claimed, so each test spends half as much of alpha.
     useful = [name for name in order if beats(name, BASELINE, max(1, len(others) / 2))]
+    limit = FAR_BEHIND * pooled[best].value if METRICS[metric].relative else inf
+    far_behind = [name for name in tied if name != BASELINE and pooled[name].value > limit]
     outcome: Outcome
     if best != BASELINE and tied == [best]:
         outcome, recommended = "winner", best
     elif useful:
-        candidates = [name for name in tied if name in useful] or [best]
+        candidates = [name for name in tied if name in useful and name not in far_behind] or [best]
         outcome = "too_close"
         recommended = min(candidates, key=lambda name: complexity[name] if complexity else 0)
     else:
@@ -65,6 +70,7 @@ def compare(
         recommended=recommended,
         tied=tied,
         useful=useful,
+        far_behind=far_behind,
     )
 
 

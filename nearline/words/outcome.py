@@ -13,7 +13,9 @@ from nearline.words.verdict import advice, certainty, finding_text, typical_erro
 
 _MOST_DRIVERS = 3
 _ABOUT_AS_LARGE = 0.9  # as the largest effect, to share the headline with it
+_ROUNDING = 1e-9  # of the largest effect
 _MOST_VOID, _MOST_CAUTIONS = 3, 2
+_ALL_CLEAR = "Nothing serious"
 
 
 class Drivers(NamedTuple):
@@ -53,7 +55,8 @@ def four_answers(
 
 def outcome_text(answers: list[Answer], metrics: Metrics, comparison: Comparison) -> str:
     def text(answer: Answer) -> str:
-        return wrapped([" ".join([answer.question, *answer.paragraphs])])
+        all_clear = [f"{_ALL_CLEAR}."] if answer.headline == _ALL_CLEAR else []
+        return wrapped([" ".join([answer.question, *all_clear, *answer.paragraphs])])
 
     alarms = [text(answer) for answer in answers if answer.is_alarm]
     others = "\n".join(text(answer) for answer in answers if not answer.is_alarm)
@@ -99,9 +102,11 @@ def _drivers(data: DataSummary, comparison: Comparison, drivers: Drivers | None)
         text = "No saved model can predict, so the features' effects are unknown."
         return Answer("drivers", question, "Unknown", [text])
 
+    largest = max(drivers.effects.values())
     (first, amount), *others = (
         (name, effect_amount(size, has_classes))
         for name, size in islice(drivers.effects.items(), _MOST_DRIVERS)
+        if size >= _ROUNDING * largest
     )
     if has_classes:
         moved = f"the probabilities by {amount} points"
@@ -113,7 +118,7 @@ def _drivers(data: DataSummary, comparison: Comparison, drivers: Drivers | None)
     if comparison.recommended is None:
         doubt = "No model clearly beats the baseline, so this may be noise."
         return Answer("drivers", question, "Nothing for sure", [f"{text}.", doubt])
-    threshold = _ABOUT_AS_LARGE * drivers.effects[first]
+    threshold = _ABOUT_AS_LARGE * largest
     leaders = listing(
         (name for name, size in drivers.effects.items() if size >= threshold), _MOST_DRIVERS
     )
@@ -131,7 +136,7 @@ def _doubts(findings: list[Finding], comparison: Comparison) -> Answer:
     elif cautions:
         headline, shown = f"{counted(len(cautions), 'thing')} to check", cautions[:_MOST_CAUTIONS]
     else:  # a note's details can be long, and are not worth the room
-        headline, shown = "Nothing serious", [replace(one, detail="") for one in relevant[:1]]
+        headline, shown = _ALL_CLEAR, [replace(one, detail="") for one in relevant[:1]]
     paragraphs = [finding_text(finding) for finding in shown] or [comparison.assumption]
     if rest := len(findings) - len(shown):
         paragraphs[-1] += f" The report lists {counted(rest, 'other finding')}."

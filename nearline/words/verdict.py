@@ -9,6 +9,7 @@ from nearline.validation.paired import ALPHA
 from nearline.words.formats import number
 
 _CONFIDENCE = f"{1 - ALPHA:.0%}"
+_TELLING_AUC = 0.7  # by custom, the least that counts as telling classes apart
 
 
 def verdict_text(comparison: Comparison, metrics: Metrics, target: str) -> str:
@@ -31,23 +32,34 @@ def advice(comparison: Comparison) -> str:
     chosen = comparison.recommended
     if chosen is None:
         return (
-            "Use none of the models: as far as these rows can show, they are no better than the "
-            "baseline, which ignores the features. Add rows or better features."
+            f"Use none of the models: as far as their {METRICS[comparison.metric].label} on these "
+            "rows can show, they are no better than the baseline, which ignores the features. "
+            "Add rows or better features."
         )
     if comparison.outcome == "winner":
         return f"{chosen} predicts best: use it."
-    *first, last = [name for name in comparison.tied if name != BASELINE]
-    if not first:
-        return f"Use {chosen}. Too close to call between {chosen} and the {BASELINE}."
-    if chosen not in comparison.useful:
-        reason = "scores best"
-    elif set(comparison.useful).issuperset([*first, last]):
-        reason = "is the simplest"
-    else:
-        reason = "is the simplest that clearly beats the baseline"
-    return (
-        f"Use {chosen}. Too close to call between {listing(first)} and {last}; {chosen} {reason}."
+    sentences = [f"Use {chosen}."]
+    *first, last = [one for one in comparison.tied if one not in (BASELINE, *comparison.far_behind)]
+    if first:
+        reason = _reason(chosen, [*first, last], comparison.useful)
+        sentences.append(
+            f"Too close to call between {listing(first)} and {last}; {chosen} {reason}."
+        )
+    elif BASELINE in comparison.tied:
+        sentences.append(f"Too close to call between {chosen} and the {BASELINE}.")
+    sentences += (
+        f"{name} scores far worse, though too unevenly to be sure of that."
+        for name in comparison.far_behind
     )
+    return " ".join(sentences)
+
+
+def _reason(chosen: str, close: list[str], useful: list[str]) -> str:
+    if chosen not in useful:
+        return "scores best"
+    if set(close) <= set(useful):
+        return "is the simplest"
+    return "is the simplest that clearly beats the baseline"
 
 
 def typical_error(comparison: Comparison, metrics: Metrics, target: str) -> str:
@@ -56,8 +68,7 @@ def typical_error(comparison: Comparison, metrics: Metrics, target: str) -> str:
     test = metrics[name].get("test")
     if "accuracy" in scores:
         aside = f" ({test['accuracy']:.1%} of those kept aside)" if test else ""
-        adds_auc = "auc" in scores and comparison.metric != "auc"
-        area = f" Its AUC is {scores['auc']:.3f}, where chance has 0.5." if adds_auc else ""
+        area = _about_auc(comparison, scores.get("auc"))
         return (
             f"{name} gets {target} right in {scores['accuracy']:.1%} of new rows{aside}, against "
             f"{guess['accuracy']:.1%} for always naming the commonest class.{area}"
@@ -67,6 +78,15 @@ def typical_error(comparison: Comparison, metrics: Metrics, target: str) -> str:
         f"On new rows {name} typically misses {target} by {number(scores['mae'], 3)}{aside}, "
         f"against {number(guess['mae'], 3)} for always predicting the mean."
     )
+
+
+def _about_auc(comparison: Comparison, auc: float | None) -> str:
+    if auc is None or comparison.metric == "auc":
+        return ""
+    text = f" Its AUC is {auc:.3f}, where chance has 0.5."
+    if comparison.recommended is None and auc >= _TELLING_AUC:  # as is common with a rare class
+        text += " So it may still put the likely rows first: to judge that, set data.metric to auc."
+    return text
 
 
 def certainty(comparison: Comparison) -> str:

@@ -85,6 +85,22 @@ def test_the_simplest_of_equals_is_recommended_with_its_possible_loss():
     assert f"choosing plain loses at most {loss:.2f} in RMSE" in certainty(comparison)
 
 
+@pytest.mark.parametrize(
+    ("fancy", "start"),
+    [
+        ({}, "Use best. plain scores far worse"),
+        ({"fancy": 1.01 + np.resize([0.1, -0.1], 10)}, "Use best. Too close to call between best"),
+    ],
+)
+def test_a_simple_model_with_twice_the_error_is_not_recommended(fancy, start):
+    plain = [1.3, 4.5, 1.2, 1.4, 1.2] * 2  # worse in every fold, and wild in a few
+    folds = by_fold(baseline=[9] * 10, best=[1] * 10, plain=plain, **fancy)
+    comparison = compare(folds, "rmse", {"best": (3, 1), "fancy": (4, 1), "plain": (1, 1)})
+    assert (comparison.outcome, comparison.recommended) == ("too_close", "best")
+    assert advice(comparison).startswith(start)
+    assert "plain scores far worse" in advice(comparison)
+
+
 def test_a_model_ranked_below_the_baseline_never_beats_it_and_no_lead_is_negative():
     # One row in each fold: model a is nearer in most, and far off in a few.
     baseline = np.tile([1.0] * 19 + [10.0], 5)

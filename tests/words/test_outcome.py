@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -6,6 +7,7 @@ import pytest
 
 from nearline.findings.record import Finding
 from nearline.words.outcome import Drivers, four_answers, neighbours_gain, outcome_text
+from nearline.words.verdict import typical_error
 from tests.report.support import report
 
 
@@ -62,6 +64,26 @@ def test_features_about_as_strong_share_the_headline(rare):
     assert found["drivers"].paragraphs == [
         "In m, a typically moves the probabilities by 20 points; then b (19), c (5)."
     ]
+
+
+def test_an_effect_that_is_only_rounding_drives_nothing(rare):
+    found = answers(rare.run, drivers=Drivers("m", {"a": 0.2, "b": 1e-15}))
+    assert found["drivers"].paragraphs == [
+        "In m, a typically moves the probabilities by 20 points."
+    ]
+
+
+def test_the_terminal_says_that_there_is_nothing_to_distrust(rare):
+    text = outcome_text(list(answers(rare.run).values()), rare.run.metrics, rare.run.comparison)
+    assert "What should I distrust? Nothing serious. The 5 folds" in text
+
+
+def test_a_high_auc_without_a_useful_model_points_to_that_metric(rare):
+    def text(comparison):
+        return typical_error(comparison, rare.run.metrics, "y")
+
+    assert "set data.metric to auc" in text(replace(rare.run.comparison, recommended=None))
+    assert "data.metric" not in text(rare.run.comparison)
 
 
 @pytest.mark.parametrize(
