@@ -13,6 +13,7 @@ from nearline.maths.row_keys import row_keys
 from nearline.maths.samples import some_rows
 from nearline.models.encoding.filling import numbers_in
 from nearline.models.fitted import Reach
+from nearline.models.inputs import with_copies_grouped
 from nearline.models.training import State, Training
 from nearline.splits.folds import row_identities, shuffled_folds
 from nearline.system.threads import single_threaded_blas
@@ -29,11 +30,13 @@ class Holdout:
     state: State
     training: Training  # every row, or only those to predict
     needs_refits: bool  # judged on every row
+    may_hold_copies: bool  # as a Python caller's rows may, which `clean` never saw
 
     @classmethod
     def of(cls, refit: Callable[[Training], State], state: State, training: Training) -> "Holdout":
         needs_refits = not training.has_classes and not state.can_hold_out(training)
-        return cls(refit, state, training, needs_refits)
+        is_unjudged = training.sample.is_borrowed and training.groups is None
+        return cls(refit, state, training, needs_refits, is_unjudged)
 
     def detached(self) -> "Holdout":
         """With its own copy of the rows that it needs, where a caller could change them."""
@@ -58,13 +61,17 @@ class Holdout:
         predicted, rows = self._predictions()
         if len(rows) < FEWEST_ROWS:
             return Reach(ranges)
-        groups = None if sample.groups is None else sample.groups[rows]
+        groups = None if self.training.groups is None else self.training.groups[rows]
         calibration = Calibration.learn(predicted, self.training.targets[rows, 0], groups, alpha)
         is_nonnegative = bool(sample.target.min() >= 0)
         return Reach(ranges, calibration, is_nonnegative, not self.training.is_independent)
 
     def _predictions(self) -> tuple[Array, Array]:
         """Held-out predictions, and the rows that have one."""
+        if self.may_hold_copies:  # a row left out would be predicted from its own copy
+            self.training = replace(self.training, sample=with_copies_grouped(self.training.sample))
+            self.needs_refits |= self.training.groups is not None
+            self.may_hold_copies = False
         training = self.training
         identities = row_identities(row_keys(training.matrix, training.targets))
         rows = np.sort(np.argsort(identities, kind="stable")[:MAX_ROWS])

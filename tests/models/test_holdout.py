@@ -18,6 +18,14 @@ def test_intervals_cover_95_percent_throughout(kind, law):
     assert worst_fifth > 0.9
 
 
+def test_copied_rows_do_not_narrow_an_interval(rng):
+    X, y, _ = intervals.plain(rng, 500)
+    new, actual, _ = intervals.plain(rng, 2000)
+    model = KNN(k=3).fit(np.tile(X, (3, 1)), np.tile(y, 3))
+    _, low, high = model.predict(new.to_numpy(), interval="calibrated").T
+    assert 0.92 < actual.between(low, high).mean() < 0.98
+
+
 def test_a_small_table_gets_a_wider_interval():
     assert intervals.measure(OLS(), intervals.plain, 12, tables=60)[0] > 0.94
 
