@@ -4,7 +4,7 @@ repro: $(VENV)/package.done
 check: test lint
 
 test: $(VENV)/requirements-dev.done
-	NEARLINE_OFFLINE=1 $(BIN)/python -m pytest --numprocesses=auto
+	NEARLINE_OFFLINE=1 $(BIN)/python -m pytest --numprocesses=auto --dist=worksteal
 
 lint: $(VENV)/requirements-dev.done
 	$(BIN)/ruff check .

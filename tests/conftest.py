@@ -12,6 +12,11 @@ os.environ["NEARLINE_OFFLINE"] = "1"
 os.environ.pop("NEARLINE_SCHEDULER", None)
 
 
+def pytest_collection_modifyitems(items):
+    """Tests that run the pipeline go first, so that no worker starts a long one at the end."""
+    items.sort(key=lambda item: "reproduced" not in item.fixturenames)
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(20)
