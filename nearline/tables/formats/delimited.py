@@ -14,10 +14,10 @@ import pyarrow.csv
 from nearline.arrays import Array
 from nearline.errors import NearlineError
 from nearline.tables.cells import SAMPLE_ROWS, Cells, Request
+from nearline.tables.formats.collect import collect, laid_out
 from nearline.tables.formats.dialect import TextFile, find_encoding, open_text
 from nearline.tables.formats.layout import Layout, find_layout
 from nearline.tables.formats.quotes import QuoteCheck
-from nearline.tables.formats.rows import collect, laid_out
 from nearline.tables.plain import CODE_DIGITS, are_integers, are_measurements, plain_mark
 from nearline.tables.values.missing import MISSING_WORDS
 from nearline.tables.values.texts import is_text, matches

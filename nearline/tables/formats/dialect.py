@@ -13,7 +13,8 @@ import pyarrow as pa
 
 from nearline.errors import NearlineError
 from nearline.tables.cells import SAMPLE_ROWS, Request
-from nearline.tables.formats.layout import MAX_TITLE_ROWS, REMARK, Row, without_remarks
+from nearline.tables.formats.layout import MAX_TITLE_ROWS
+from nearline.tables.formats.row import REMARK, Row, without_remarks
 from nearline.tables.values.decimals import is_number
 from nearline.tables.values.texts import matches
 

@@ -1,63 +1,22 @@
 """Finding the table in a file's first rows: the titles above it, its header and its columns."""
 
 import re
-from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from statistics import median_low
-from typing import NamedTuple
 
 from nearline.errors import NearlineError, suggestion
 from nearline.limits import require_small_table
-from nearline.names import fold_name, iris_hint
+from nearline.names import fold_name
 from nearline.tables.cells import SAMPLE_ROWS, Request
+from nearline.tables.formats.headerless import without_header
+from nearline.tables.formats.row import Row, without_remarks
 from nearline.tables.values.decimals import is_number, shown_marks
-from nearline.tables.values.missing import MISSING_WORDS
 from nearline.tables.values.texts import tidy
 
 MAX_TITLE_ROWS = 50
-REMARK = re.compile(r"#(\s|#|$)")  # unlike a hashtag or a colour
 _RULE = r"\s*(:?-{3}[-+: ]*)?"  # what SQL clients and Markdown draw under the header
-
-
-class Row(NamedTuple):
-    line: int  # where it starts, from 1
-    cells: list[str]
-
-    @property
-    def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
-
-    @property
-    def extent(self) -> int:
-        """The number of cells up to the last that is filled."""
-        return max(position for position, cell in enumerate(self.cells, 1) if cell.strip())
-
-    @property
-    def has_number(self) -> bool:
-        return any(map(is_number, self.cells))
-
-    @property
-    def starts_with_hash(self) -> bool:
-        return self.cells[0].lstrip().startswith("#")
-
-    @property
-    def is_remark(self) -> bool:
-        return bool(REMARK.match(self.cells[0])) and not self.has_number
-
-    def names_found(self, wanted: Sequence[str]) -> int:
-        return len({fold_name(tidy(cell)) for cell in self.cells} & set(map(fold_name, wanted)))
-
-    def has_value_of(self, below: list["Row"]) -> bool:
-        return any(self.recurs(position, below) for position in range(self.extent))
-
-    def recurs(self, position: int, below: list["Row"]) -> bool:
-        """Whether a cell is also found further down its column, as a name is not."""
-        cell = self.cells[position]
-        return bool(cell.strip()) and any(
-            row.cells[position : position + 1] == [cell] for row in below
-        )
 
 
 @dataclass
@@ -79,7 +38,7 @@ def find_layout(rows: list[Row], request: Request, quoted: Container[int] = ()) 
     start = _likeliest_header(rows, wanted)
     header, body = rows[start], rows[start + 1 :]
     if settings.columns and not _names_columns(header, body, wanted):
-        start, names = _without_header(rows, settings.columns, wanted)
+        start, names = without_header(rows, settings.columns, wanted)
         body, padded_width, header_line = rows[start:], len(names), 0
     else:
         if body and all(re.fullmatch(_RULE, cell) for cell in body[0].cells):
@@ -93,11 +52,6 @@ def find_layout(rows: list[Row], request: Request, quoted: Container[int] = ()) 
     columns = islice(zip_longest(*(row.cells for row in body), fillvalue=""), SAMPLE_ROWS)
     marks = shown_marks(columns) if settings.decimal == "auto" else {str(settings.decimal)}
     return Layout(names, body, start, marks, padded_width, header_line)
-
-
-def without_remarks(rows: list[Row]) -> list[Row]:
-    """Comments may outnumber the rows, and say nothing about the table's shape."""
-    return [row for row in rows if not row.is_remark] or rows
 
 
 def _likeliest_header(rows: list[Row], wanted: Sequence[str]) -> int:
@@ -163,46 +117,3 @@ def _lacks_name_for_row_names(header: Row, body: list[Row], quoted: Container[in
         and all(len(row.cells) == len(header.cells) + 1 for row in body)
         and any(row.cells[-1].strip() for row in body)
     )
-
-
-def _without_header(
-    rows: list[Row], names: list[str], wanted: Sequence[str]
-) -> tuple[int, list[str]]:
-    """Where the data starts, for a file whose names are in data.columns."""
-    width = Counter(row.extent for row in rows).most_common(1)[0][0]
-    if not width <= len(names) <= median_low(len(row.cells) for row in rows):
-        if width != len(wanted) or width >= len(names):
-            raise NearlineError(
-                f"data.columns has {len(names)} names, but the file has {width} columns. "
-                f"Correct it, or set it to null if the file has a header.{iris_hint(names)}"
-            )
-        names = [name for name in names if tidy(name) in wanted]  # new rows, without the target
-    starts = (at for at, row in enumerate(rows) if not _is_title(row, rows[at + 1 :], width))
-    start = next(starts, 0)
-    if _is_header(rows[start], rows[start + 1 :], width):
-        raise NearlineError(
-            f"data.columns names the columns, but line {rows[start].line} of the file is a header. "
-            "Set data.columns to null and use the file's own names, or list that line in "
-            f"data.skip_lines.{iris_hint(names)}"
-        )
-    return start, [tidy(name) for name in names]
-
-
-def _is_title(row: Row, below: list[Row], width: int) -> bool:
-    """Only a line that cannot be a row of data counts as one."""
-    first = row.cells[0].strip()
-    if not first or is_number(first) or row.filled > min(2, width - 1):
-        return False
-    return len(row.cells) < width or not (row.has_number or row.has_value_of(below))
-
-
-def _is_header(row: Row, below: list[Row], width: int) -> bool:
-    if not below:
-        return False
-    words = [cell for cell in row.cells if cell.strip() not in MISSING_WORDS]
-    if len(words) == width and not row.has_number:
-        return all(other.has_number for other in below)
-    stem = row.cells[0].rstrip("01")
-    first = 1 if stem else 0  # as in V1, V2, V3 and 0, 1, 2
-    counts_up = width > 2 and row.cells == [f"{stem}{first + at}" for at in range(width)]
-    return counts_up and not all(cell.isdigit() for other in below for cell in other.cells)

@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from nearline.errors import NearlineError
 from nearline.tables.cells import SAMPLE_ROWS
-from nearline.tables.formats.layout import Layout, Row
+from nearline.tables.formats.layout import Layout
+from nearline.tables.formats.row import Row
 from nearline.tables.values.decimals import is_number
 from nearline.tables.values.texts import matches
 

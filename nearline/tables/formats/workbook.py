@@ -13,8 +13,9 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 from nearline.errors import NearlineError, listing, suggestion
 from nearline.limits import require_small_sheet
 from nearline.tables.cells import SAMPLE_ROWS, Cells, Request
-from nearline.tables.formats.layout import MAX_TITLE_ROWS, Row, find_layout
-from nearline.tables.formats.rows import collect
+from nearline.tables.formats.collect import collect
+from nearline.tables.formats.layout import MAX_TITLE_ROWS, find_layout
+from nearline.tables.formats.row import Row
 from nearline.tables.formats.xlsx import Place, hidden_facts, require_small_parts
 from nearline.tables.plain import plain_mark
 from nearline.tables.totals import summary_word

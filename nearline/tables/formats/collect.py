@@ -9,7 +9,8 @@ import pyarrow as pa
 from nearline.arrays import Array
 from nearline.errors import NearlineError, counted
 from nearline.tables.cells import COMMENT, NOTE, Cells, from_arrow
-from nearline.tables.formats.layout import Layout, Row
+from nearline.tables.formats.layout import Layout
+from nearline.tables.formats.row import Row
 from nearline.tables.values.decimals import is_number
 
 _BATCH_ROWS = 256  # small batches are freed before the garbage collector looks at them twice
