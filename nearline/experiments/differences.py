@@ -32,7 +32,18 @@ def changed_settings(old: Run, new: Run) -> dict[str, tuple[Any, Any]]:
 
 
 def changed_code(old: Run, new: Run) -> list[str]:
-    return list(differing(old.code, new.code))
+    """Files and commands. The folders of nearline, which 0.1.0 listed one by one, count as one."""
+    names = differing(old.code, new.code)
+    return sorted({"nearline" if name.startswith("nearline/") else name for name in names})
+
+
+def new_leaks(old: Run, new: Run) -> set[str]:
+    """The columns that now give the target away, alone or together with other features."""
+    leaks, data = new.leaks - old.leaks, new.scores.data
+    if leaks or old.fits_exactly or not new.fits_exactly:
+        return leaks
+    # A derived column adds no knowledge, and may simply have found the law.
+    return set(data.features) - {*old.scores.data.features, *data.derived}
 
 
 def table_changed(old: Run, new: Run) -> bool:

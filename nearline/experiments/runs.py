@@ -57,6 +57,10 @@ class Run:
         findings = self.comparison.findings
         return {one.column for one in findings if one.kind == "leak" and one.column is not None}
 
+    @property
+    def fits_exactly(self) -> bool:
+        return any(finding.kind == "perfect_fit" for finding in self.comparison.findings)
+
     @classmethod
     def read(cls, place: Place) -> "Run":
         return cls.parse(read_files([place], RUN_FILES)[place], place)

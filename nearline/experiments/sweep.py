@@ -6,7 +6,7 @@ from pathlib import Path
 from ruamel.yaml import YAML
 
 from nearline.errors import NearlineError, listing
-from nearline.experiments.differences import differing, flat
+from nearline.experiments.differences import differing, flat, new_leaks
 from nearline.experiments.places import WORKSPACE, read_files, require_project
 from nearline.experiments.ranking import Ranking, rank
 from nearline.experiments.revisions import IN_WORKSPACE, Revision, choose_revisions
@@ -85,6 +85,6 @@ def _why_unlike(base: Run, run: Run) -> str | None:
         return "other folds" if same_values else "other values of the target"
     if base.comparison.metric not in run.scores.folds.scores[BASELINE]:
         return f"no {base.comparison.metric} by fold"
-    if leaks := run.leaks - base.leaks:
+    if leaks := new_leaks(base, run):
         return f"{listing(sorted(leaks))} gives the target away"
     return None

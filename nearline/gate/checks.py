@@ -6,6 +6,7 @@ from nearline.experiments.runs import Run, Scores
 from nearline.gate.judgement import Check
 from nearline.gate.rules import Limits
 from nearline.gate.steps import Step
+from nearline.settings.params import BASELINE
 from nearline.validation import paired
 from nearline.validation.metrics import METRICS
 
@@ -58,7 +59,8 @@ def _measure(step: Step, model: str, metric: str) -> Check:
     elif unit:
         check.change = (new - old) / unit
         if interval := _interval(step, model, metric):
-            check.interval = (interval[0] / unit, interval[1] / unit)
+            lowest, highest = (bound - old for bound in METRICS[metric].bounds)
+            check.interval = (max(interval[0], lowest) / unit, min(interval[1], highest) / unit)
     return check
 
 
@@ -72,8 +74,11 @@ def _interval(step: Step, model: str, metric: str) -> tuple[float, float] | None
         return difference.low, difference.high
     if step.part == "folds":  # the same rows: neither paired nor independent
         return None
-    # Two separate estimates: their margins add in squares (Zou and Donner, 2008).
-    before, after = (_score(side, model, metric) for side in (step.before, step.after))
+    return _between(_score(step.before, model, metric), _score(step.after, model, metric))
+
+
+def _between(before: paired.Estimate, after: paired.Estimate) -> tuple[float, float]:
+    """For two separate estimates, whose margins add in squares (Zou and Donner, 2008)."""
     change = after.value - before.value
     below = hypot(after.value - after.low, before.high - before.value)
     above = hypot(after.high - after.value, before.value - before.low)
@@ -92,14 +97,40 @@ def _is_worse(check: Check, tolerance: float) -> bool:
 
 def _judge_loss(check: Check, step: Step, tolerance: float) -> None:
     """A loss beyond the tolerance fails, unless nobody is to blame for it."""
-    drawn_anew = step.part == "data" or (step.part == "code" and not step.is_paired)
+    allowed = f"{100 * tolerance:g}%" if METRICS[check.metric].relative else f"{tolerance:g}"
     if step.part in ("upgrade", "folds"):
         check.reason = "not judged"
-    elif drawn_anew and check.interval and check.interval[0] <= 0 <= check.interval[1]:
-        check.reason = "within noise"
-    else:
-        allowed = f"{100 * tolerance:g}%" if METRICS[check.metric].relative else f"{tolerance:g}"
+    elif not _may_be_noise(check, step):
         check.result, check.reason = "fail", f"worse by more than {allowed}"
+    elif _lead_has_shrunk(step, check.model):
+        check.result, check.reason = "fail", "its lead over the baseline clearly shrank"
+    else:
+        check.reason = "within noise"
+
+
+def _may_be_noise(check: Check, step: Step) -> bool:
+    """Other rows or folds move a score by chance, but chance removes no feature."""
+    drawn_anew = step.part == "data" or (step.part == "code" and not step.is_paired)
+    spans_zero = check.interval is not None and check.interval[0] <= 0 <= check.interval[1]
+    return drawn_anew and step.keeps_features and spans_zero
+
+
+def _lead_has_shrunk(step: Step, model: str) -> bool:
+    """A few large errors widen a score's interval until it hides even a shuffled target.
+
+    The baseline makes those errors too, so they mostly cancel in the lead over it.
+    """
+    if "r2" not in step.before.folds.scores[model]:  # 0.1.0 kept only some metrics by fold
+        return False
+    _, high = _between(_lead(step.before, model), _lead(step.after, model))
+    return high < 0
+
+
+def _lead(scores: Scores, model: str) -> paired.Estimate:
+    """In squared error. As a share of the variance, one far-out new row would shrink it."""
+    folds = scores.folds
+    in_r2 = paired.difference(folds.scores[model], folds.scores[BASELINE], "r2", folds)
+    return in_r2.times(folds.target_variance)
 
 
 def _is_past(metric: str, value: float, limit: float | None) -> bool:

@@ -63,13 +63,13 @@ class Columns:
             else:
                 yield from _changes(name, self._before.columns[name], self._after.columns[name])
         for name, (old, new) in self._moments.items():
-            if old.mean_differs(new):
+            if old.mean_differs(new) or old.spread_differs(new):
                 yield f"The column {name} has moved from {_text(old)} to {_text(new)}."
 
     def likeliest_cause(self) -> Iterator[str]:
         """The column that moved most, in case no other sign says why the scores fell."""
-        if self._moments:
-            name = max(self._moments, key=lambda one: _distance(*self._moments[one]))
+        if moved := [name for name, (old, new) in self._moments.items() if not old.matches(new)]:
+            name = max(moved, key=lambda one: _distance(*self._moments[one]))
             old, new = map(_text, self._moments[name])
             yield f"Of the numeric columns, {name} moved most: from {old} to {new}."
 

@@ -16,13 +16,17 @@ def list_changes(old: Run, new: Run) -> list[str]:
     def about_table(run: Run) -> dict[str, Any]:
         data = run.scores.data
         checksum = data.sha256[:_SHORT_CHECKSUM]
-        return {"table checksum": checksum, "rows used": data.rows_used, "features": data.features}
+        return {"table checksum": checksum, "rows used": f"{data.rows_used:,}"}
 
     settings = changed_settings(old, new) | differing(about_table(old), about_table(new))
     lines = [f"{key}: {shown(was)} -> {shown(now)}" for key, (was, now) in settings.items()]
-    if code := changed_code(old, new):
-        lines.append(f"code: {listing(code)}")
-    return lines
+    before, after = old.scores.data.features, new.scores.data.features
+    lists = {
+        "features added": [name for name in after if name not in before],
+        "features removed": [name for name in before if name not in after],
+        "code": changed_code(old, new),
+    }
+    return lines + [f"{label}: {listing(names)}" for label, names in lists.items() if names]
 
 
 def explain(trail: Trail, old: Run, new: Run) -> list[str]:
@@ -38,11 +42,13 @@ def explain(trail: Trail, old: Run, new: Run) -> list[str]:
 
 
 def _explain_step(step: Step, old: Run, new: Run) -> str:
+    if step.part != "upgrade" and not step.moves_scores:
+        return ""
     if step.part == "data":
-        return (
-            "data: the base's settings on the base's table and on the new one. The rows differ, "
-            "so a loss fails only if it is also beyond noise."
-        )
+        note = "data: what the new table did to the base's settings."
+        return f"{note} A loss within noise passes." if step.keeps_features else note
+    if step.part == "same rows":
+        return "same rows: the base's settings against the new ones, on the rows that remain."
     if step.part == "folds":
         return _explain_folds(step, old.comparison.metric)
     if step.part == "change":
@@ -50,7 +56,7 @@ def _explain_step(step: Step, old: Run, new: Run) -> str:
     code = "the new code"
     if versions := upgrade_between(old, new):
         code = "the move from nearline {} to {}".format(*versions)
-    note = f"{step.part}: how {code} moved the scores of the base's settings on the base's table."
+    note = f"{step.part}: what {code} did to the base's settings on the base's table."
     if not step.is_paired:
         note += " The base's folds cannot be rebuilt, so its settings were refitted on new folds."
     return note

@@ -30,6 +30,7 @@ def _judge_scores(judgement: Judgement, old: Run, new: Run) -> None:
     trail = trace(old, new)
     judgement.like_for_like = all(step.is_paired for step in trail.steps if step.part == "change")
     judgement.checks += (check for step in trail.steps for check in check_step(step, old))
+    judgement.checks += safeguards.check_freed_copies(trail, new)
     judgement.notes += explain(trail, old, new)
     judgement.obstacle = trail.obstacle
     if table_changed(old, new):

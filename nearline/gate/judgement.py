@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from nearline.findings.record import Finding
 
 # What moved a score, in the order in which the gate tells them apart.
-Part: TypeAlias = Literal["upgrade", "code", "data", "folds", "change"]
+Part: TypeAlias = Literal["upgrade", "code", "data", "folds", "change", "same rows"]
 ALL_MODELS = "all"
 _SAME_ON_ANY_MACHINE = 1e-8
 

@@ -41,6 +41,17 @@ class Refitter:
                 dataset, summary = self._onto_new_folds(dataset, summary)
             return score_models(dataset, summary, recipe.models)
 
+    def score_on_rows_of(self, recipe: Recipe, other: Recipe) -> Scores | None:
+        """On the rows and folds of `other`. None if the recipe lacks some of those rows."""
+        with working("refitting"):
+            (dataset, summary), (wanted, about_wanted) = self._clean(recipe), self._clean(other)
+            if not wanted.table.index.isin(dataset.table.index).all():
+                return None
+            table = dataset.table.loc[wanted.table.index].copy()
+            table[dataset.target] = wanted.table[wanted.target]  # which may have fewer classes
+            moved = _with_folds_of(replace(dataset, table=table), summary, wanted, about_wanted)
+            return score_models(*moved, recipe.models)
+
     def _cleans_like_new(self, recipe: Recipe) -> bool:
         own, data = self._new_recipe, self._new.scores.data
         return (
@@ -79,10 +90,17 @@ class Refitter:
         new = Dataset.load()
         if not new.table[new.target].equals(dataset.table[dataset.target]):
             return dataset, summary
-        return (
-            replace(dataset, folds=new.folds, groups=new.groups, times=new.times),
-            replace(summary, split=wanted.split, target_fingerprint=wanted.target_fingerprint),
-        )
+        return _with_folds_of(dataset, summary, new, wanted)
+
+
+def _with_folds_of(
+    dataset: Dataset, summary: DataSummary, other: Dataset, about_other: DataSummary
+) -> tuple[Dataset, DataSummary]:
+    fingerprint = about_other.target_fingerprint
+    return (
+        replace(dataset, folds=other.folds, groups=other.groups, times=other.times),
+        replace(summary, split=about_other.split, target_fingerprint=fingerprint),
+    )
 
 
 def score_models(dataset: Dataset, summary: DataSummary, models: dict[str, object]) -> Scores:

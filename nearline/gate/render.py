@@ -19,15 +19,16 @@ def as_json(judgement: Judgement) -> str:
 
 
 def as_text(judgement: Judgement) -> str:
-    table = text_table(_table(judgement), text_columns=len(_HEADER)) if judgement.checks else ""
+    rows = _rows(judgement)
+    table = text_table([_HEADER, *rows], text_columns=len(_HEADER)) if rows else ""
     obstacle = judgement.obstacle and f"The refit stopped with: {judgement.obstacle}"
     return "\n\n".join(filter(None, [_headline(judgement), table, _details(judgement), obstacle]))
 
 
 def as_markdown(judgement: Judgement) -> str:
     sections = [f"### {_headline(judgement)}"]
-    if judgement.checks:
-        sections.append(markdown_table(_table(judgement)))
+    if rows := _rows(judgement):
+        sections.append(markdown_table([_HEADER, *rows]))
     if details := _details(judgement):
         sections.append(code_block(details))
     return "\n\n".join(sections)
@@ -45,8 +46,20 @@ def _headline(judgement: Judgement) -> str:
     return f"Gate {'passed' if judgement.passed else 'failed'}{against}"
 
 
-def _table(judgement: Judgement) -> list[list[str]]:
-    return [_HEADER, *map(_row, judgement.checks)]
+def _rows(judgement: Judgement) -> list[list[str]]:
+    return [_row(check) for check in judgement.checks if not _is_unmoved(check)]
+
+
+def _is_unmoved(check: Check) -> bool:
+    return check.result == "pass" and check.change == 0
+
+
+def _unmoved_scores(checks: list[Check]) -> list[str]:
+    """What the table leaves out."""
+    unmoved = [_is_unmoved(check) for check in checks]
+    if not any(unmoved):
+        return []
+    return ["No score moved." if all(unmoved) else "Scores that did not move are left out."]
 
 
 def _row(check: Check) -> list[str]:
@@ -76,14 +89,14 @@ def _details(judgement: Judgement) -> str:
         mismatches.append(f"and {more} more")
     lists = {
         "Changed:": judgement.changes,
-        "Findings:": list(map(finding_text, judgement.findings)),
+        "Findings:": [finding_text(one) for one in judgement.findings if one.severity != "note"],
         "The stored metrics do not reproduce. Run `dvc repro --force` and commit them:": mismatches,
     }
-    lines = []
+    lines = _unmoved_scores(judgement.checks)
     for heading, items in lists.items():
         if items:
             lines += [heading, *(f"  {item}" for item in items)]
     lines += judgement.notes
     if judgement.failures:
-        lines.append('If this is intended, run `python -m nearline gate --accept "reason"`.')
+        lines.append('If this is intended, run `nearline gate --accept "reason"`.')
     return "\n".join(lines)

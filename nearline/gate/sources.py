@@ -30,9 +30,10 @@ class Recipe:
 
     @classmethod
     def of(cls, run: Run) -> "Recipe":
-        params, clean = run.params, run.params.clean
-        if clean.duplicates != "drop":  # the reading that the run took, so that its folds recur
-            clean = replace(clean, duplicates=run.scores.data.split.copies or "independent")
+        params, clean, data = run.params, run.params.clean, run.scores.data
+        if clean.duplicates != "drop" and data.duplicate_rows:
+            # The reading of equal rows that the run took, so that its folds recur.
+            clean = replace(clean, duplicates=data.split.copies or "independent")
         return cls(params.data, clean, params.split, run.place.read(FEATURES_SCRIPT), params.models)
 
     def with_table(self, path: Path | str) -> "Recipe":

@@ -4,6 +4,7 @@
     data              those settings get the new table
     folds             and then the new folds
     change            which leaves only the change itself, on the same rows and folds
+    same rows         or, if it leaves rows out, the change again on the rows that remain
 
 A step in which nothing differs is left out.
 """
@@ -34,6 +35,14 @@ class Step:
     @property
     def is_paired(self) -> bool:
         return self.before.pairs_with(self.after)
+
+    @property
+    def moves_scores(self) -> bool:
+        return any(self.before.cv.get(name) != self.after.cv[name] for name in self.after.models)
+
+    @property
+    def keeps_features(self) -> bool:
+        return set(self.before.data.features) <= set(self.after.data.features)
 
 
 @dataclass
@@ -82,9 +91,14 @@ def _steps(old: Run, new: Run, old_table: Path | None, refitter: "Refitter") -> 
     last = new.scores if as_judged == change else refitter.score(as_judged)
     as_many_rows = reached.data.rows_used == last.data.rows_used
     if not reached.pairs_with(last) and (as_many_rows or base.split != as_judged.split):
-        moved = base.on_folds_of(as_judged).keeping_split_columns(reached.data, last.data)
-        step_to("folds", refitter.score(moved, on_new_folds=True))
+        base = base.on_folds_of(as_judged).keeping_split_columns(reached.data, last.data)
+        step_to("folds", refitter.score(base, on_new_folds=True))
+    leaves_rows_out = last.data.rows_used < reached.data.rows_used
     step_to("change", last)
+
+    # Otherwise the gain from dropping hard rows could pay for a worse model.
+    if leaves_rows_out and (on_same_rows := refitter.score_on_rows_of(base, as_judged)):
+        steps.append(Step("same rows", on_same_rows, last))
 
     if as_judged != change and refitter.scripts_changed:  # which no refit runs
         steps.append(Step("code", refitter.score(change), new.scores))

@@ -4,7 +4,7 @@ A heavy tail moves both a long way, so every test here needs many rows to agree.
 """
 
 from dataclasses import dataclass
-from math import isclose, sqrt
+from math import sqrt
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from nearline.arrays import Array
 
 BEYOND_NOISE = 4.0  # standard errors: chance gets there in fewer than 1 of 10,000 columns
 _SMALLEST_FACTOR = 1.5  # just under that between miles and kilometres
+_SMALLEST_CONVERSION = 0.01
+_ROUNDING_SHARE = 0.002  # of a change; a column that is drawn anew agrees as well once in 1,000
 _FAR = 10.0  # times the spread
 _FEWEST_VALUES = 10
 _FEWEST_FAR_VALUES = 3
@@ -36,6 +38,9 @@ class Moments:
         error = max(self.spread, other.spread) * sqrt(1 / self.count + 1 / other.count)
         return abs(self.mean - other.mean) > BEYOND_NOISE * error
 
+    def spread_differs(self, other: "Moments") -> bool:
+        return _is_large(other.spread / self.spread)
+
 
 def is_in_another_unit(old: Moments, values: Array) -> bool:
     """Whether the column, or the rows added to it, are on another scale. No value is missing."""
@@ -53,16 +58,16 @@ def is_in_another_unit(old: Moments, values: Array) -> bool:
     by_mean, by_spread = new.mean / old.mean, new.spread / old.spread
     moved_together = old.mean_differs(new) and _are_large_and_alike(abs(by_mean), by_spread)
     if added is None:
-        is_exact = isclose(by_mean, by_spread, rel_tol=_STORED_PRECISION) and not old.matches(new)
-        return is_exact or moved_together
+        return moved_together or (old.count == new.count and _are_one_factor(by_mean, by_spread))
     # New rows may also cover a short stretch of a trend, where the spread says little.
     return moved_together and by_mean > 0 and not _is_large(by_spread / by_mean)
 
 
 def _added_values(old: Moments, values: Array) -> Array | None:
-    """The rest of the column, if it begins or ends with the base's values."""
+    """The rest of the column, if the base's values are its first, last, smallest or largest."""
     if len(values) >= old.count:
-        for ordered in (values, values[::-1]):
+        by_size = values[np.argsort(np.abs(values))]
+        for ordered in (values, values[::-1], by_size, by_size[::-1]):
             if old.matches(Moments.of(ordered[: old.count])):
                 return ordered[old.count :]
     return None
@@ -73,6 +78,12 @@ def _many_are_far_out(old: Moments, values: Array) -> bool:
     found = int(np.count_nonzero(np.abs(values - old.mean) > _FAR * old.spread))
     allowed = len(values) * (1 / _FAR**2 + 1 / old.count)
     return found >= _FEWEST_FAR_VALUES and found > allowed + BEYOND_NOISE * sqrt(allowed)
+
+
+def _are_one_factor(first: float, second: float) -> bool:
+    """As after converting every value and rounding it again."""
+    change = abs(first - 1)
+    return change > _SMALLEST_CONVERSION and abs(first - second) < _ROUNDING_SHARE * change
 
 
 def _is_large(factor: float) -> bool:

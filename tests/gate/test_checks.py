@@ -2,6 +2,8 @@
 
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks.simulations.gate import refresh, run_in_memory
@@ -80,3 +82,22 @@ def test_refreshes_with_heavy_tailed_noise_pass(rng):
     judgements = [refresh(rng, "t(2)") for _ in range(12)]
     assert all(judgement.passed for judgement in judgements)
     assert any(check.reason == "within noise" for one in judgements for check in one.checks)
+
+
+@pytest.mark.parametrize("damage", ["shuffled target", "lost column"])
+def test_a_damaged_table_cannot_hide_in_the_noise_of_a_skewed_target(damage, rng):
+    def run_on(table, name):
+        table.to_csv(name, index=False)
+        return run(ols(), path=name, columns=None, target="y")
+
+    table = pd.DataFrame(rng.normal(size=(400, 2)), columns=["a", "b"])
+    table["y"] = 1.2 * table["a"] + 0.5 * table["b"] + np.exp(rng.normal(size=400))
+    table.loc[0, "y"] += 25
+    old = run_on(table, "old.csv")
+    if damage == "shuffled target":
+        table["y"] = rng.permutation(table["y"])
+    else:
+        del table["a"]
+    failure = judge(old, run_on(table, "new.csv")).failures[0]
+    assert failure.part == "data"
+    assert failure.interval[0] < 0 < failure.interval[1]

@@ -18,3 +18,12 @@ def test_a_stage_s_complaint_stays_out_of_the_job_summary():
     summary = render.error_as_markdown(error)
     assert "`dvc repro` failed" in summary
     assert "Jane" not in summary
+
+
+def test_only_scores_that_moved_or_failed_get_a_row():
+    same = Check("ols", "rmse", 2.0, 2.0, "pass", change=0.0)
+    moved = Check("knn", "rmse", 2.0, 1.0, "pass", change=-0.5)
+    over = Check("line", "rmse", 2.0, 2.0, "fail", "past the limit of 1", change=0.0)
+    assert render.as_text(Judgement(None, checks=[same])) == "Gate passed\n\nNo score moved."
+    text = render.as_text(Judgement(None, checks=[same, moved, over]))
+    assert re.findall(r"^change +(\w+)", text, re.M) == ["knn", "line"]

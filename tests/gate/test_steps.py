@@ -124,6 +124,12 @@ def test_a_new_column_that_gives_the_target_away_fails_in_the_finding_s_words(la
     assert lab.gate("HEAD").result == "pass"
 
 
+def test_a_new_column_that_gives_the_target_away_with_another_fails(lab):
+    lab.write_table(make_table().assign(net=lambda table: table["y"] - 3 * table["weight"]))
+    lab.repro()
+    assert lab.gate().check("change", "all", "leak")["new"] == "net"
+
+
 def test_a_new_level_passes_and_only_its_column_is_named(lab):
     lab.write_table(appended(make_table(30, seed=1).assign(region="atlantis")))
     lab.repro()
@@ -149,14 +155,20 @@ def test_a_setting_that_drops_hard_rows_counts_as_the_change(lab):
     hardest = (table["y"] - 2 * table["length"] - table["weight"]).abs().nlargest(20).index
     lab.repro(data__skip_lines=[int(row) + 2 for row in hardest])
     report = lab.gate()
-    assert (report.parts, report.like_for_like) == (["change"], False)
+    assert (report.parts, report.like_for_like) == (["change", "same rows"], False)
     assert report.check("change", "ols")["change"] < -0.1
+    assert report.check("same rows", "ols")["change"] == 0
     assert "leaves out 20 more rows" in report.said
 
     lab.write_table(appended(make_table(20, seed=1)))
     lab.repro()
     report = lab.gate()
     assert report.check("change", "ols")["change"] < -0.1 < report.check("data", "ols")["change"]
+
+    lab.repro(models__knn__k=2)
+    report = lab.gate()
+    assert report.check("change", "knn")["change"] < 0
+    assert ("same rows", "knn", "rmse") in report.failed
 
 
 def test_a_setting_that_moves_rows_between_folds_is_judged_on_the_new_ones(lab):
@@ -205,9 +217,11 @@ def test_a_column_that_now_orders_the_folds_can_stay_a_feature(lab):
 def test_copies_cannot_be_set_free_unnoticed(lab):
     lab.write_table(appended(make_table()))
     lab.repro()
+    assert "optimistic" not in lab.gate().said  # the base had no copies
     lab.commit()
     lab.repro(clean__duplicates="independent")
-    assert lab.gate().failed == [("change", "all", "clean.duplicates")]
+    for base in ("HEAD", "HEAD~1"):
+        assert lab.gate(base).failed == [("change", "all", "clean.duplicates")]
 
 
 def test_the_test_share_in_force_is_the_base_s(lab):

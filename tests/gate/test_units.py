@@ -39,14 +39,16 @@ def test_new_rows_in_a_nearby_unit_are_noticed(factor, rng):
     assert is_in_another_unit(Moments.of(old), np.r_[old, factor * added])
 
 
-def test_large_values_are_noticed_anywhere_in_the_column(rng):
-    old, added = rng.normal(size=300), 1000 * rng.normal(size=30)
+@pytest.mark.parametrize("factor", [1000, 0.001])
+def test_values_in_thousands_are_noticed_anywhere_in_the_column(factor, rng):
+    old, added = rng.normal(40, 10, 300), factor * rng.normal(40, 10, 30)
     assert is_in_another_unit(Moments.of(old), rng.permutation(np.r_[old, added]))
 
 
 def test_a_whole_column_in_another_currency_or_in_celsius_is_noticed(rng):
     old = rng.normal(60, 15, 300)
     assert is_in_another_unit(Moments.of(old), 0.92 * old)
+    assert is_in_another_unit(Moments.of(old), (0.92 * old).round(2))
     assert is_in_another_unit(Moments.of(old), (old - 32) / 1.8)
 
 
