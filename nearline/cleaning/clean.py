@@ -62,7 +62,12 @@ def clean_table(
         derived=columns.derived,
         details=_details(loaded),
         findings=data_findings(
-            table[columns.features], table[roles.target], loaded, ties, cleaning
+            table[columns.features],
+            table[roles.target],
+            loaded,
+            ties,
+            cleaning,
+            columns.from_target,
         ),
     )
     return dataset, _summary(Path(data.path), loaded, rows, columns, imputed, dataset, split)

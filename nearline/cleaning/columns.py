@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from nearline.arrays import Array
-from nearline.cleaning.derived import AddFeatures, derive
+from nearline.cleaning.derived import AddFeatures, derive, made_from_target
 from nearline.cleaning.rows import select
 from nearline.errors import NearlineError, listing
 from nearline.limits import MAX_MAGNITUDE
@@ -26,11 +26,12 @@ class Columns:
     date_problems: dict[str, str]  # errors, should a model's term ask for these dates
     excluded: list[str]
     derived: Schema | None
+    from_target: list[str]  # the features that add_features computed from the target
 
 
 def choose_columns(loaded: Loaded, add_features: AddFeatures | None, training: Array) -> Columns:
     """Only the `training` rows decide whether a column is of use."""
-    table, derived = _with_derived(loaded, add_features)
+    table, derived, from_target = _with_derived(loaded, add_features)
     remade = derived.columns if derived else {}
     problems = {name: error for name, error in loaded.problems.items() if name not in remade}
     roles = _among(Names(table.columns), loaded)
@@ -51,14 +52,16 @@ def choose_columns(loaded: Loaded, add_features: AddFeatures | None, training: A
             _require_finite(table[name])
     date_problems = {name: str(problems[name]) for name in dates if name in problems}
     dates = [name for name in dates if name not in problems]
-    return Columns(table, features, dates, left_out, date_problems, roles.exclude, derived)
+    leaks = [name for name in from_target if name in features]
+    return Columns(table, features, dates, left_out, date_problems, roles.exclude, derived, leaks)
 
 
 def _with_derived(
     loaded: Loaded, add_features: AddFeatures | None
-) -> tuple[pd.DataFrame, Schema | None]:
+) -> tuple[pd.DataFrame, Schema | None, list[str]]:
+    """The table, its derived columns, and those of them that come from the target."""
     if add_features is None:
-        return loaded.table, None
+        return loaded.table, None, []
     table, names = derive(loaded.table, add_features)
     if (target := loaded.roles.target) in names or target not in table:
         raise NearlineError(
@@ -66,10 +69,11 @@ def _with_derived(
             "a model's target_transform can fit it on another scale."
         )
     if not names:
-        return table, None
+        return table, None, []
+    from_target = made_from_target(loaded.table, target, add_features, table[names])
     schema = Schema.of(table[names])
     table[names] = schema.apply(table[names]).table
-    return table, schema
+    return table, schema, from_target
 
 
 def _among(names: Names, loaded: Loaded) -> Roles:

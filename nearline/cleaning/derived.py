@@ -28,6 +28,28 @@ def derive(table: pd.DataFrame, add_features: AddFeatures) -> tuple[pd.DataFrame
     return made, names
 
 
+def made_from_target(
+    table: pd.DataFrame, target: str, add_features: AddFeatures, derived: pd.DataFrame
+) -> list[str]:
+    """The `derived` columns that follow their own row's target. A lag of it is fair."""
+    known = table[target][table[target].notna() & (table[target] != BLANK)]
+    complete = known[derived.notna().all(axis=1)]
+    if known.empty:
+        return []
+    line = (known if complete.empty else complete).sort_values().index[0]
+    altered = table.copy()
+    altered.loc[line, target] = known.sort_values().iloc[-1]
+
+    def moved_in(given: pd.DataFrame) -> list[str]:
+        again, _ = derive(given, add_features)
+        names = derived.columns.intersection(again.columns)
+        return [name for name in names if str(again.at[line, name]) != str(derived.at[line, name])]
+
+    suspects = moved_in(altered)
+    random = moved_in(table) if suspects else []
+    return [name for name in suspects if name not in random]
+
+
 def _as_pandas_reads_it(table: pd.DataFrame) -> pd.DataFrame:
     """Categories become text or flags, with blanks missing, as they are in `pd.read_csv`."""
     plain = table.copy(deep=False)

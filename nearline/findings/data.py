@@ -19,7 +19,12 @@ _FEWEST_ROWS_OF_A_CLASS = 10
 
 
 def data_findings(
-    features: pd.DataFrame, target: pd.Series, loaded: Loaded, ties: Ties, cleaning: CleanSettings
+    features: pd.DataFrame,
+    target: pd.Series,
+    loaded: Loaded,
+    ties: Ties,
+    cleaning: CleanSettings,
+    from_target: list[str],
 ) -> list[Finding]:
     """From the training rows alone."""
     sample = _sample(ties, as_numbers(target))
@@ -27,12 +32,21 @@ def data_findings(
     originals = slice(None) if ties.copies is None else _one_of_each(ties.copies)
     return worst_first(
         [
-            *find_leaks(features.iloc[sample], target.iloc[sample]),
+            *(_computed_from_target(name, target) for name in from_target),
+            *find_leaks(features.iloc[sample].drop(columns=from_target), target.iloc[sample]),
             *_copies(ties, cleaning),
             *find_dependent_rows(features.iloc[originals], target.iloc[originals], loaded),
             *_rare_classes(target),
         ]
     )
+
+
+def _computed_from_target(name: str, target: pd.Series) -> Finding:
+    text = (
+        f"{name} gives the target away: add_features computes it from {target.name}. Scores that "
+        "use it would not hold on new rows, whose target is unknown. Derive it from other columns."
+    )
+    return Finding("leak", "void", text, column=name)
 
 
 def _one_of_each(codes: Array) -> Array:

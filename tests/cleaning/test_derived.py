@@ -70,3 +70,22 @@ def test_a_sort_or_a_merge_leaves_the_rows_in_line(cleaned, add_features):
 def test_a_faulty_function_is_explained(cleaned, add_features, message):
     with pytest.raises(NearlineError, match=message):
         cleaned(visits(), add_features=add_features)
+
+
+@pytest.mark.parametrize("has_classes", [False, True])
+def test_a_column_computed_from_its_row_s_target_is_a_leak(cleaned, rng, has_classes):
+    def add_features(table):
+        y = (table.y == "up") * 1.0 if has_classes else table.y
+        return table.assign(
+            rest=y - table.x,
+            usual=y.groupby(table.patient).transform("mean"),
+            lag=y.shift(),
+            square=table.x**2,
+            noise=rng.normal(size=len(table)),
+        )
+
+    table = visits()
+    if has_classes:
+        table["y"] = np.where(table.y > 0, "up", "down")
+    _, summary = cleaned(table, add_features=add_features)
+    assert [one.column for one in summary.findings if one.kind == "leak"] == ["rest", "usual"]
