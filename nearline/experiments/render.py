@@ -81,17 +81,12 @@ def _tables(sweep: Sweep, draw: Callable[[Rows], str]) -> list[str]:
 
 def _ranked_rows(sweep: Sweep) -> Rows:
     standings, label = sweep.ranking.standings, METRICS[sweep.metric].label
-    base_values = {
-        f"{key}={shown(old)}": None
-        for one in standings
-        for key, (old, _) in _settings(sweep, one.name).items()
-        if old is not None
-    }
-    base_settings = listing(base_values, _NAMES_IN_A_SENTENCE)
     rows = [["run", "differs in", "model", label, "difference", "95% interval", "result"]]
     for model, score in {one.base_model: one.base_score for one in standings}.items():
-        rows.append([sweep.base.name, base_settings, model, number(score), "", "", "base"])
-        base_settings = ""
+        own = [one.name for one in standings if one.base_model == model]
+        rows.append(
+            [sweep.base.name, _base_values(sweep, own), model, number(score), "", "", "base"]
+        )
     for one in standings:
         model = one.model if one.model == one.base_model else f"{one.model} vs {one.base_model}"
         value, low, high = (_signed(figure) for figure in one.difference[:3])
@@ -99,6 +94,13 @@ def _ranked_rows(sweep: Sweep) -> Rows:
         differences = _differences(sweep, one.name)
         rows.append([one.name, differences, model, number(one.score), value, interval, one.result])
     return rows
+
+
+def _base_values(sweep: Sweep, names: list[str]) -> str:
+    """What the base has for the settings that these runs changed."""
+    changed = {key: old for name in names for key, (old, _) in _settings(sweep, name).items()}
+    values = [f"{key}={shown(old)}" for key, old in changed.items() if old is not None]
+    return listing(values, _NAMES_IN_A_SENTENCE)
 
 
 def _signed(value: float) -> str:

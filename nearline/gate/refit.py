@@ -12,9 +12,10 @@ from nearline.cleaning.derived import AddFeatures
 from nearline.errors import NearlineError
 from nearline.experiments.differences import changed_code
 from nearline.experiments.runs import Run, Scores
-from nearline.gate.sources import FEATURES_SCRIPT, Recipe
+from nearline.gate.sources import Recipe
 from nearline.models.registry import configure
 from nearline.project.pin import REQUIREMENTS, VENDOR
+from nearline.results.paths import FEATURES_SCRIPT
 from nearline.results.records import DataSummary
 from nearline.system.files import rounded
 from nearline.system.progress import working

@@ -9,10 +9,10 @@ from packaging.version import Version
 from nearline.experiments.differences import changed_code
 from nearline.experiments.runs import Run
 from nearline.project.pin import REQUIREMENTS, VENDOR, pinned_wheel, version_of
+from nearline.results.paths import FEATURES_SCRIPT
 from nearline.results.records import DataSummary
 from nearline.settings.params import CleanSettings, DataSettings, SplitSettings
 
-FEATURES_SCRIPT = Path("stages/features.py")
 _FILE_FORMAT = ("columns", "separator", "decimal", "encoding", "sheet", "day_first")
 _BEFORE_PINS = "0.1.0"
 

@@ -13,7 +13,7 @@ from nearline.arrays import Array
 BEYOND_NOISE = 4.0  # standard errors: chance gets there in fewer than 1 of 10,000 columns
 _SMALLEST_FACTOR = 1.5  # just under that between miles and kilometres
 _SMALLEST_CONVERSION = 0.01
-_ROUNDING_SHARE = 0.002  # of a change; a column that is drawn anew agrees as well once in 1,000
+_ROUNDING_SHARE = 0.002  # of the change: columns that are drawn anew seldom agree so well
 _FAR = 10.0  # times the spread
 _FEWEST_VALUES = 10
 _FEWEST_FAR_VALUES = 3

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from nearline.project.pin import CARRIED, VENDOR, open_wheel
+from nearline.results.paths import FEATURES_SCRIPT
 
 WORKFLOW = ".github/workflows/gate.yml"
 TEMPLATES = Path(__file__).with_name("templates")
@@ -39,5 +40,5 @@ def starter_files() -> dict[str, str]:
     """
     return {
         ".dvc/config": "[core]\n    analytics = false\n    check_update = false\n",
-        "stages/features.py": (TEMPLATES / "features.py").read_text("utf-8"),
+        FEATURES_SCRIPT.as_posix(): (TEMPLATES / "features.py").read_text("utf-8"),
     }
