@@ -1,6 +1,7 @@
 import pytest
 
 from nearline import NearlineError
+from nearline.limits import MAX_LEVELS
 
 
 def test_na_none_and_blank_are_levels(column):
@@ -41,5 +42,6 @@ def test_missing_values_hold_for_all_columns_or_for_those_named(load):
 
 
 def test_the_schema_keeps_no_free_text(load):
-    loaded = load({"z": [f"remark {i}" for i in range(5000)], "y": range(5000)})
-    assert (loaded.schema.columns["z"].levels, loaded.table.z.nunique()) == ([], 5000)
+    n_rows = 3 * MAX_LEVELS
+    loaded = load({"z": [f"remark {i}" for i in range(n_rows)], "y": range(n_rows)})
+    assert (loaded.schema.columns["z"].levels, loaded.table.z.nunique()) == ([], n_rows)
