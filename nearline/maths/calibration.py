@@ -87,8 +87,11 @@ def _tails(z: Array, df: float, alpha: float) -> tuple[float, float]:
     if rank > n_rows:  # too few rows to show the tails, so the normal law must stand in
         reach = critical_t(df, alpha) * np.sqrt(np.mean(z**2) * (1 + 2 / df))
         return float(min(ordered[0], -reach)), float(max(ordered[-1], reach))
-    for_groups = critical_t(df, alpha) / critical_t(n_rows - 1, alpha)
-    return float(ordered[n_rows - rank] * for_groups), float(ordered[rank - 1] * for_groups)
+    low, high = float(ordered[n_rows - rank]), float(ordered[rank - 1])
+    if df == n_rows - 1:
+        return low, high
+    for_groups = float(critical_t(df, alpha) / critical_t(n_rows - 1, alpha))
+    return low * for_groups, high * for_groups
 
 
 def smearing(transform: Transform, predicted: Array, actual: Array) -> float:

@@ -7,15 +7,14 @@ from typing import Literal
 import numpy as np
 
 from nearline.arrays import Array
-from nearline.system.threads import row_blocks
 
 UNSEEN = -1
 # Up to about this width, a matrix product over 0/1 columns is quicker than sums by code.
 NARROW = 12
-# OpenBLAS multiplies in place up to this many products. Past it, it first copies both matrices,
-# which for narrow ones takes several times as long as multiplying.
-_SMALL_PRODUCT = 10**6
-_NARROW_PRODUCT = 16 * 16
+# A product with few cells is taken as a stack of short ones. OpenBLAS then multiplies in place,
+# where it would first copy both matrices, and NumPy lets other threads run.
+_FEW_CELLS = 500
+_STACKED_ROWS = 256
 
 
 @dataclass
@@ -162,10 +161,11 @@ class Matrix:
 
 def _inner_products(left: Array, right: Array) -> Array:
     """left' @ right."""
-    cells = left.shape[1] * right.shape[1]
-    if not 0 < cells <= _NARROW_PRODUCT or not len(left):
+    if not 0 < left.shape[1] * right.shape[1] <= _FEW_CELLS or len(left) < 2 * _STACKED_ROWS:
         return np.asarray(left.T @ right)
     if right is left:  # NumPy would call the routine for squares, which always copies
-        right = left.copy(order="K")
-    chunks = row_blocks(len(left), _SMALL_PRODUCT // cells)
-    return np.asarray(sum(left[rows].T @ right[rows] for rows in chunks))
+        later = _inner_products(left, left[:, 1:])
+        return np.column_stack([[left[:, 0] @ left[:, 0], *later[0]], later])
+    whole = len(left) - len(left) % _STACKED_ROWS
+    lefts, rights = (one[:whole].reshape(-1, _STACKED_ROWS, one.shape[1]) for one in (left, right))
+    return np.asarray(np.sum(lefts.mT @ rights, axis=0) + left[whole:].T @ right[whole:])

@@ -48,6 +48,7 @@ class Model(Estimator, ABC, Generic[Learned]):
     complexity: ClassVar[int]  # of models that cannot be told apart, the lowest is recommended
     class_columns: ClassVar[str] = "probability"  # what `nearline predict` calls a class's number
     finds_bad_numbers: ClassVar[bool] = False  # in the course of its fit, which saves a pass
+    folds_at_once: ClassVar[int] = 1  # more, for a kind whose long fits leave cores idle
 
     prefix = ""  # of its settings' keys in messages
     _fitted = None

@@ -74,7 +74,8 @@ class Holdout:
             self.may_hold_copies = False
         training = self.training
         identities = row_identities(row_keys(training.matrix, training.targets))
-        rows = np.sort(np.argsort(identities, kind="stable")[:MAX_ROWS])
+        count = min(MAX_ROWS, len(identities))
+        rows = np.sort(np.argpartition(identities, count - 1)[:count])
         with single_threaded_blas(), np.errstate(all="ignore"):
             if self.needs_refits:
                 predicted = self._by_refits(rows, identities)

@@ -55,14 +55,19 @@ def row_blocks(n_rows: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
 
 
-def map_threads(work: Callable[[Block], Result], blocks: Sequence[Block]) -> Iterator[Result]:
-    """Results in the order of the blocks, so the thread count never changes a sum."""
+def map_threads(
+    work: Callable[[Block], Result], blocks: Sequence[Block], label: str = "blocks", most: int = 0
+) -> Iterator[Result]:
+    """Results in the order of the blocks, so the thread count never changes a sum.
+
+    `most` limits how many blocks are worked on at once.
+    """
     if len(blocks) <= 1:
         yield from map(work, blocks)
         return
-    pool = ThreadPoolExecutor(thread_count())
+    pool = ThreadPoolExecutor(min(thread_count(), most or len(blocks)))
     try:
-        yield from with_progress(pool.map(work, blocks), "blocks", len(blocks))
+        yield from with_progress(pool.map(work, blocks), label, len(blocks))
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -14,6 +14,7 @@ from nearline.models.derivation import Derivation
 from nearline.models.intake import Intake
 from nearline.models.sample import Prediction, Sample
 from nearline.results.model import ModelResult, Validation
+from nearline.splits.folds import Folds
 from nearline.validation.metrics import score_rows
 from nearline.validation.scores import Predictor, sample_of, training_scores, validate
 
@@ -26,8 +27,11 @@ class Assessment:
 
 
 def cross_validate(model: Model[Any], dataset: Dataset) -> Validation:
-    sample = sample_of(dataset)
-    return validate(sample, dataset.folds, predictor(model, sample))[0]
+    return _on_folds(model, sample_of(dataset), dataset.folds)[0]
+
+
+def _on_folds(model: Model[Any], sample: Sample, folds: Folds) -> tuple[Validation, Prediction]:
+    return validate(sample, folds, predictor(model, sample), model.folds_at_once)
 
 
 def predictor(model: Model[Any], sample: Sample) -> Predictor:
@@ -48,7 +52,7 @@ def assess(model: Model[Any], dataset: Dataset) -> Assessment:
     fitted = model.fitted_
     model.intake_ = _intake(dataset, sample, fitted.encoding.columns)
     description = model.describe(training)
-    validation, out_of_fold = validate(sample, dataset.folds, predictor(model, sample))
+    validation, out_of_fold = _on_folds(model, sample, dataset.folds)
 
     test = None
     if len(dataset.test):

@@ -1,6 +1,6 @@
 """Scoring any predictor on shared folds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -11,11 +11,14 @@ from nearline.cleaning.dataset import Dataset
 from nearline.cleaning.target import target_values
 from nearline.models.sample import Prediction, Sample
 from nearline.results.model import Validation
-from nearline.splits.folds import Folds
+from nearline.splits.folds import Folds, Split
 from nearline.system.progress import with_progress
+from nearline.system.threads import map_threads
 from nearline.validation.metrics import METRICS, Scores, score_rows, target_variance
 
 Predictor: TypeAlias = Callable[[Array, Array], Prediction]  # from training rows and test rows
+# A fit to a larger table keeps the cores busy alone, and two would double its memory.
+_MOST_CELLS_AT_ONCE = 10**6
 
 
 def sample_of(dataset: Dataset, table: pd.DataFrame | None = None) -> Sample:
@@ -37,14 +40,17 @@ def scored_variance(sample: Sample, folds: Folds) -> float:
     return target_variance(sample.targets()[folds.assignment[0] >= 0])
 
 
-def validate(sample: Sample, folds: Folds, predictor: Predictor) -> tuple[Validation, Prediction]:
+def validate(
+    sample: Sample, folds: Folds, predictor: Predictor, at_once: int = 1
+) -> tuple[Validation, Prediction]:
     """The scores, and the first repeat's predictions: NaN and -1 where no fold tests a row."""
     n_rows, n_classes = len(sample.target), sample.n_classes
     variance, confusion = scored_variance(sample, folds), np.zeros((n_classes, n_classes))
     held_values, held_labels = np.full((n_rows, max(n_classes, 1)), np.nan), np.full(n_rows, -1)
     sizes, by_fold = [], []
-    for position, (train, test) in enumerate(with_progress(folds, "folds", len(folds))):
-        values, labels = predictor(train, test)
+    for position, (test, (values, labels)) in enumerate(
+        _predict(sample, folds, predictor, at_once)
+    ):
         sizes.append(len(test))
         by_fold.append(score_rows(sample.target[test], values, labels, variance))
         if position < folds.count:
@@ -60,6 +66,17 @@ def validate(sample: Sample, folds: Folds, predictor: Predictor) -> tuple[Valida
         (confusion / len(folds.assignment)).tolist() if n_classes else None,
     )
     return validation, Prediction(held_values, held_labels if n_classes else None)
+
+
+def _predict(
+    sample: Sample, folds: Folds, predictor: Predictor, at_once: int
+) -> Iterator[tuple[Array, Prediction]]:
+    def tested(split: Split) -> tuple[Array, Prediction]:
+        return split[1], predictor(*split)
+
+    if at_once > 1 and sample.table.size <= _MOST_CELLS_AT_ONCE:
+        return map_threads(tested, list(folds), "folds", at_once)
+    return with_progress(map(tested, folds), "folds", len(folds))
 
 
 def _pooled(name: str, by_fold: list[Scores], sizes: list[int]) -> float:

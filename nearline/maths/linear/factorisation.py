@@ -24,6 +24,7 @@ GRAM_LIMIT = 1e5
 QR_LIMIT = 1e10
 # Refinement mends the coefficients up to here, and a standard error keeps 7 digits.
 LOOSE_GRAM_LIMIT = 1e8
+LOOSE_QR_LIMIT = 1e20  # for a fit without standard errors; each step of refinement gains 6 digits
 _MOST_QR_WORK = 1e10  # rows x columns²: about a second
 _CLEARLY_KEPT = 100  # times the rounding that would alias a column
 
@@ -119,7 +120,7 @@ def _by_qr(problem: Problem, predictions_only: bool) -> Factor:
             regressions = inverse @ np.where(is_earlier, directions.T @ whole[:, aliased], 0)
             dependencies = without_noise(regressions, aliased, norms, sizes)
         factor = Factor(kept, inverse, dependencies, norms)
-        if factor.amplification < QR_LIMIT:
+        if factor.amplification < (LOOSE_QR_LIMIT if predictions_only else QR_LIMIT):
             return factor
         correction = _correction(problem, factor)
         # The corrected factor can expose a dependency that QR's own rounding hid.

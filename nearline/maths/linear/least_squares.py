@@ -85,8 +85,12 @@ def _last_pass(problem: Problem, factor: Factor, fit: Refinement) -> tuple[Array
     variance = fit.residual_squares[0] / n_rows
 
     def with_relative_squares(block: Matrix) -> Array:
-        residuals = fit.residuals(block).T
-        return np.vstack([residuals, residuals[0] ** 2 / variance - 1]).T
+        columns = np.empty((block.n_rows, count + 1), order="F")
+        columns[:, :count] = fit.residuals(block)
+        relative = np.square(columns[:, 0], out=columns[:, count])
+        relative *= 1 / variance
+        relative -= 1
+        return columns
 
     products, squares = problem.products(with_relative_squares, count + 1)
     explained = np.sum((products[:, -1] @ factor.inverse) ** 2) / squares[-1]

@@ -51,6 +51,7 @@ class Hybrid(Model[Blended]):
     kind = "hybrid"
     state_type = Blended
     complexity = 4
+    folds_at_once = 2
 
     def _chooses_by_holding_out(self) -> bool:
         return True

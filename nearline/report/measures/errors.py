@@ -21,10 +21,12 @@ def errors_by_level(
     held_out: pd.DataFrame, features: pd.DataFrame, groups: pd.Series | None
 ) -> dict[str, pd.DataFrame]:
     """For the groups, and the categories whose levels differ most: rows, error and bias."""
+    categories = features.select_dtypes("category").reindex(held_out.index)
+    if groups is None and categories.empty:
+        return {}
     errors = pd.DataFrame({"error": error_sizes(held_out)})
     if not is_category(held_out["actual"]):
         errors["bias"] = held_out["prediction"] - held_out["actual"]
-    categories = features.select_dtypes("category").reindex(held_out.index)
     # By rank, or one wild error in a rare level would choose its column.
     uneven = by_association(categories, errors["error"].rank())[:_MOST_COLUMNS]
     columns = [] if groups is None else [groups.reindex(held_out.index)]
