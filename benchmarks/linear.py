@@ -3,6 +3,7 @@
 The answer is the numbers' slopes, or for tables whose slopes are not unique the predictions.
 """
 
+import warnings
 from functools import partial
 
 import numpy as np
@@ -151,6 +152,7 @@ def ames(contender):
         return lambda: OLS(standard_errors="classical").fit(table, y).predict(table)
     import statsmodels.api as sm
 
+    warnings.filterwarnings("ignore", "The design matrix is rank-deficient")
     columns = pd.get_dummies(table, dtype=float)
     design = sm.add_constant((columns - columns.mean()) / columns.std()).to_numpy()
     return lambda: sm.OLS(y, design).fit().fittedvalues

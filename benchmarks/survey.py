@@ -30,7 +30,7 @@ def mixed(n_rows):
     numbers = 50 + rng.normal(size=(n_rows, 8)) / 3 + rng.normal(size=(n_rows, 1))
     table = pd.DataFrame(numbers.round(3)).add_prefix("x")
     for name, levels in (("colour", 5), ("town", 30)):
-        table[name] = rng.choice([f"{name} {chr(65 + i)}" for i in range(levels)], n_rows)
+        table[name] = rng.choice([f"{name} no. {i}" for i in range(levels)], n_rows)
     return table.assign(y=(table.x0 + rng.normal(size=n_rows)).round(3))
 
 

@@ -11,6 +11,7 @@ from nearline.tables.values.texts import FEW, Spellings, matches
 from nearline.tables.values.units import Unit
 
 _RANGE = r"^([<>≤≥]=? ?\d+|\d+ ?\+|\d+ ?- ?\d+)$"  # such as <5, 3+ and 2-10
+_MARKED = r"^(\(\d+\)|\+\d+|[A-Z]{3} ?\d{3,4})$"  # COP 3502 is a course, though COP is a currency
 _LONG = rf"^-?\d{{{EXACT_DIGITS + 1},}}(\.\d+)?$"
 _NO_TIME_OF_DAY = r"^-|day|\d[.,]\d|^(2[4-9]|[3-9]\d|\d{3,}):"
 _ODD_SECONDS = r":\d\d:(0[1-9]|[1-5]\d)$"
@@ -33,7 +34,7 @@ def why_labels(
         return "since its whole numbers all carry the same letters"
     if not spellings.are_few:
         return None
-    if matches(texts, r"^\d+-$").any() or matches(texts, r"^(\(\d+\)|\+\d+)$")[filled].all():
+    if matches(texts, r"^\d+-$").any() or matches(texts, _MARKED)[filled].all():
         return "since its few whole numbers carry marks"
     if spellings.rows[words].sum() > 1 and matches(texts, _RANGE)[words].all():
         return "since some of its few values are ranges"

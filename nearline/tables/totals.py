@@ -17,7 +17,10 @@ from nearline.tables.values.texts import matches
 
 Pairs = list[tuple[float, Array]]  # a row's numbers, each with the rest of its column
 
-_TOTAL = "(grand |sub-? ?)?totals?|sum|summe|(ins)?gesamt|totale|totaal|totalt|итого|合計|合计"
+_TOTAL = (
+    "(grand |sub-? ?)?totals?|sum|summ?[ae]|somme|(ins)?gesamt|totale|totaal|totalt|i alt|razem|"
+    "celkem|összesen|yhteensä|toplam|σύνολο|итого|всего|合計|総計|合计|总计|합계"
+)
 _MIN, _MAX = r"min(imum|\.)?", r"max(imum|\.)?"
 _ANY_TOTAL = f"{_TOTAL}|all|overall"
 _STATISTICS: dict[str, list[Callable[[Array], Any]]] = {

@@ -13,7 +13,9 @@ def test_a_label_alone_or_a_sum_alone_is_data(load, last):
     assert len(load(CONTENT + last).table) == 13
 
 
-@pytest.mark.parametrize("last", ["Total,,78\nMean,,6.5\n", "Mean,13,6.5\n", ",Total,78\n"])
+@pytest.mark.parametrize(
+    "last", ["Total,,78\nMean,,6.5\n", "Mean,13,6.5\n", ",Total,78\n", "Razem,,78\n", "总计,,78\n"]
+)
 def test_a_label_and_a_sum_together_are_no_data(load, last):
     assert list(load(CONTENT + last).table.y) == list(range(1, 13))
 
