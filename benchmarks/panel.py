@@ -9,6 +9,7 @@ import argparse
 import json
 import os
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -76,6 +77,7 @@ def main():
     if not asked.others and "NEARLINE_REFERENCE_DATA" not in os.environ:
         parser.error("set NEARLINE_REFERENCE_DATA to the folder of panel.json, or use --others")
     os.environ["OMP_NUM_THREADS"] = "1"
+    warnings.filterwarnings("ignore", ".* which training never saw")
     path = OTHERS if asked.others else Path(os.environ["NEARLINE_REFERENCE_DATA"], "panel.json")
     for task, entries in json.loads(path.read_text()).items():
         figures = {

@@ -6,12 +6,12 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from nearline.arrays import Array
+from nearline.arrays import Array, Split
 from nearline.cleaning.dataset import Dataset
 from nearline.cleaning.target import target_values
 from nearline.models.sample import Prediction, Sample
 from nearline.results.model import Validation
-from nearline.splits.folds import Folds, Split
+from nearline.splits.folds import Folds
 from nearline.system.progress import with_progress
 from nearline.system.threads import map_threads
 from nearline.validation.metrics import METRICS, Scores, score_rows, target_variance

@@ -41,3 +41,13 @@ def test_an_unseen_level_is_the_mix_of_the_known_ones(pair, rng):
     root = rng.normal(size=(matrix.n_columns, 3))
     assert_allclose(matrix.times(root), full @ root, atol=1e-12)
     assert_allclose(matrix.quadratic_forms(root @ root.T), np.sum((full @ root) ** 2, axis=1))
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("shape", [(512, 1), (513, 2), (1000, 22), (1000, 23)])
+def test_long_narrow_products_are_exact_on_whole_numbers(rng, shape, order):
+    whole = rng.integers(-99, 99, shape)
+    numbers = np.array(whole, float, order=order)
+    matrix = Matrix.of(numbers)
+    assert (matrix.transposed_times(numbers) == whole.T @ whole).all()
+    assert (matrix.transposed_times(numbers[:, :1]) == whole.T @ whole[:, :1]).all()

@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
+from nearline import OLS, Hybrid
 from nearline.models.registry import configure
-from nearline.validation.assess import assess
+from nearline.validation.assess import assess, cross_validate
 from tests.cleaning.support import visits
 from tests.support import fit
 
@@ -57,3 +59,21 @@ def test_rows_kept_aside_change_nothing_but_the_test_scores(cleaned, kind):
     assert after.test["rmse"] > 2 * before.test["rmse"]
     after.test = before.test
     assert after == before
+
+
+def test_folds_fitted_at_once_give_the_scores_of_one_at_a_time(cleaned, monkeypatch):
+    dataset, _ = cleaned(visits(), split={"repeats": 2})
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    at_once = cross_validate(Hybrid(), dataset)
+    monkeypatch.setattr(Hybrid, "folds_at_once", 1)
+    assert cross_validate(Hybrid(), dataset) == at_once
+
+
+def test_folds_of_nearly_collinear_columns_predict_as_a_full_fit_does(cleaned, rng):
+    a, b, gap, noise = rng.normal(size=(4, 300))
+    table = pd.DataFrame({"a": a, "b": b, "total": a + b + 1e-8 * gap, "y": a + gap + noise})
+    dataset, _ = cleaned(table, split={"repeats": 1})
+    (train, test), X = next(iter(dataset.folds)), dataset.table.drop(columns="y")
+    expected = OLS().fit(X.iloc[train], dataset.table.y.iloc[train]).predict(X.iloc[test])
+    found = assess(OLS(), dataset).rows.prediction.iloc[test]
+    assert found.to_numpy() == pytest.approx(expected, abs=1e-7)

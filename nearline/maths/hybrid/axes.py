@@ -57,7 +57,7 @@ def _position(kinds: Array, owned: Array, counts: Array) -> Array:
         commonest = levels[np.argsort(-counts[levels], kind="stable")[:MAX_LEVELS]]
         return np.asarray(np.arange(len(kinds))[:, None] == commonest, np.float64)
     ramps = owned & (kinds == Kind.RAMP)  # they join quantiles, so their sum is a kind of rank
-    return np.asarray(ramps if ramps.any() else owned, np.float64)[:, None]
+    return np.asarray(ramps if ramps.any() else owned & (kinds == Kind.LINE), np.float64)[:, None]
 
 
 def _as_shares(values: Array) -> Array:

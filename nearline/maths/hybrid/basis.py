@@ -20,6 +20,7 @@ class Kind(IntEnum):
     LINE = 1
     RAMP = 2
     LEVEL = 3
+    VALUE = 4  # of a number that is also taken as a category
 
 
 @dataclass
@@ -31,11 +32,12 @@ class Basis:
     high: Array
     centre: Array
     scale: Array
-    kinds: Array  # of every column: the intercept, the lines, the ramps, and then the levels
+    kinds: Array  # of every column: the intercept, the lines, the ramps, the levels, the values
     features: Array  # of every column: numbers first, then categories; -1 for the intercept
 
     @classmethod
-    def learn(cls, matrix: Matrix, sample: Matrix) -> "Basis":
+    def learn(cls, matrix: Matrix, sample: Matrix, repeated: list[int]) -> "Basis":
+        """The matrix's last categories hold the values of the `repeated` numbers."""
         n_numbers = len(matrix.positions)
         least, most = matrix.numbers.min(axis=0), matrix.numbers.max(axis=0)
         span = most - least
@@ -47,14 +49,18 @@ class Basis:
         owners, starts, ends = _ramps(sample.numbers, least, most)
         source = np.concatenate([np.arange(n_numbers), owners])
         widths = [category.width for category in matrix.categories]
-        of_levels = np.repeat(n_numbers + np.arange(len(widths)), widths)
+        count = len(widths) - len(repeated)
+        of_levels = np.repeat(
+            np.array([*range(n_numbers, n_numbers + count), *repeated], int), widths
+        )
+        sizes = [1, n_numbers, len(owners), sum(widths[:count]), sum(widths[count:])]
         return cls(
             source,
             low=np.concatenate([least - reach, starts]),
             high=np.concatenate([most + reach, ends]),
             centre=np.concatenate([np.clip(matrix.numbers.mean(axis=0), least, most), starts]),
             scale=np.concatenate([spread, ends - starts]),
-            kinds=np.repeat(list(Kind), [1, n_numbers, len(owners), len(of_levels)]),
+            kinds=np.repeat(list(Kind), sizes),
             features=np.concatenate([[-1], source, of_levels]),
         )
 

@@ -1,5 +1,7 @@
 """Fitting a hybrid: the curves, then a distance, the landmarks and the nearest rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from nearline.arrays import Array
@@ -13,23 +15,35 @@ from nearline.maths.hybrid.fits import ClassFit, Fit, NumberFit
 from nearline.maths.hybrid.landmarks import Landmarks
 from nearline.maths.hybrid.leftovers import MAX_POINTS, Leftovers
 from nearline.maths.hybrid.model import Blend, Correction
+from nearline.maths.hybrid.repeats import Repeats
 from nearline.maths.hybrid.rows import SAMPLE, Rows
 
 
 def learn(rows: Rows) -> Blend:
-    basis = Basis.learn(rows.matrix, rows.matrix.block(SAMPLE))
-    design = Design(rows.matrix, basis.expand)
     targets, centre, scale = rows.targets, 0.0, 1.0
-    fit: Fit
-    if rows.has_classes:
-        fit = ClassFit(design, targets[:, 1:] if targets.shape[1] == 2 else targets)
-    else:
+    if not rows.has_classes:
         centre, scale = float(targets.mean()), float(targets.std()) or 1.0
-        fit = NumberFit(design, (targets - centre) / scale)
-    penalty = fit_curves(fit, basis, rows)
-    mean_effects = basis.sum_by_feature(design.means() * fit.coefficients)
+        targets = (targets - centre) / scale
+    elif targets.shape[1] == 2:
+        targets = targets[:, 1:]
+
+    fit, basis, penalty = _curves(rows, targets, [])
+    repeats = Repeats.learn(rows.matrix.numbers[SAMPLE], fit.residuals(SAMPLE)[0])
+    if repeats.numbers:
+        rows = replace(rows, matrix=repeats.beside(rows.matrix))
+        fit, basis, penalty = _curves(rows, targets, repeats.numbers)
+
+    mean_effects = basis.sum_by_feature(fit.design.means() * fit.coefficients)
     correction = _correction(fit, basis, penalty, rows)
-    return Blend(basis, fit.coefficients, mean_effects, correction, rows.has_classes, centre, scale)
+    return Blend(
+        repeats, basis, fit.coefficients, mean_effects, correction, rows.has_classes, centre, scale
+    )
+
+
+def _curves(rows: Rows, targets: Array, repeated: list[int]) -> tuple[Fit, Basis, Penalty]:
+    basis = Basis.learn(rows.matrix, rows.matrix.block(SAMPLE), repeated)
+    fit = (ClassFit if rows.has_classes else NumberFit)(Design(rows.matrix, basis.expand), targets)
+    return fit, basis, fit_curves(fit, basis, rows)
 
 
 def _correction(curves: Fit, basis: Basis, penalty: Penalty, rows: Rows) -> Correction | None:

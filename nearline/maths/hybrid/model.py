@@ -11,6 +11,7 @@ from nearline.maths.hybrid.design import Design
 from nearline.maths.hybrid.fits import probabilities
 from nearline.maths.hybrid.landmarks import Landmarks
 from nearline.maths.hybrid.leftovers import Leftovers
+from nearline.maths.hybrid.repeats import Repeats
 from nearline.maths.matrix import Matrix
 from nearline.system.threads import row_blocks
 
@@ -31,6 +32,7 @@ class Correction:
 class Blend:
     """Its outputs are links: the target, the log odds of two classes, or each class's logit."""
 
+    repeats: Repeats
     basis: Basis
     curves: Array  # the basis's columns x outputs
     mean_effects: Array  # features x outputs
@@ -81,4 +83,4 @@ class Blend:
 
     def _by_blocks(self, matrix: Matrix, work: Callable[[Matrix], Array]) -> Array:
         """`work` gets the rows in the basis's columns."""
-        return Design(matrix, self.basis.expand, keep=False).map(work)
+        return Design(self.repeats.beside(matrix), self.basis.expand, keep=False).map(work)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit, softmax
 
-from nearline import OLS, Hybrid
+from nearline import OLS, Hybrid, load_model
 from nearline.models.explanation import explain
 from nearline.models.intake import Intake
 from nearline.models.sample import Sample
@@ -219,3 +219,33 @@ def test_intervals_cover(n_rows):
     model = Hybrid().fit(table[:n_rows], y[:n_rows])
     _, low, high = model.predict(table[n_rows:], interval="calibrated").T
     assert 0.93 < np.mean((low < y[n_rows:]) & (y[n_rows:] < high)) < 0.97
+
+
+def priced_table(n_rows, rng):
+    """Each of 120 prices has an effect of its own, which no smooth curve follows."""
+    effects, prices = np.random.default_rng(0).normal(size=120), rng.integers(0, 120, n_rows)
+    table = pd.DataFrame({"x": rng.normal(size=n_rows), "price": prices + 0.99})
+    return table.assign(town=rng.choice(["a", "b"], n_rows)), effects[prices] + prices / 60
+
+
+def test_a_number_s_exact_values_get_effects_that_are_part_of_its_curve(rng, tmp_path):
+    (table, effect), (new, new_effect) = priced_table(2000, rng), priced_table(500, rng)
+    Hybrid().fit(table, table.x + effect + 0.5 * rng.normal(size=2000)).save(tmp_path / "m.npz")
+    model = load_model(tmp_path / "m.npz")
+    assert rmse(model.predict(new), new.x + new_effect) < 0.2  # a curve leaves about 1
+    part = explain(model.fitted_, model._typed(new)).features["price"][:, 0]
+    assert rmse(part, new_effect - effect.mean()) < 0.2
+    between = new.assign(price=new.price + 0.5)
+    assert rmse(model.predict(between), new.x + new.price / 60) < 0.5
+
+
+def test_exact_values_serve_classes_too(rng):
+    (table, effect), (new, new_effect) = priced_table(3000, rng), priced_table(500, rng)
+    model = Hybrid().fit(table, rng.uniform(size=3000) < expit(2 * effect - 2))
+    assert rmse(model.predict_proba(new)[:, 1], expit(2 * new_effect - 2)) < 0.11
+
+
+def test_values_that_merely_repeat_get_no_effects(rng):
+    for noise in (rng.normal(size=600), rng.lognormal(size=600), rng.standard_t(2, 600)):
+        x = rng.integers(0, [5, 30, 100, 300], (600, 4))
+        assert not Hybrid().fit(x, np.sqrt(x[:, 2]) + noise).fitted_.state.blend.repeats.numbers
