@@ -34,7 +34,7 @@ def total(work: Callable[[slice], T], blocks: list[slice], combine: Callable[[T,
 
 
 def gram(matrix: Matrix, weights: Array | None = None) -> Array:
-    """X'WX, for row weights W. No level may be unseen."""
+    """X'WX, for row weights W of 0 or more. No level may be unseen."""
     return gram_of_blocks(lambda rows: matrix.block(rows).compact(), matrix, weights)
 
 
@@ -45,8 +45,9 @@ def gram_of_blocks(
 
     def with_numbers(rows: slice) -> Array:
         part = block(rows)
-        weighted = part.numbers if weights is None else part.numbers * weights[rows, None]
-        return part.transposed_times(weighted)
+        if weights is None:
+            return part.transposed_times(part.numbers)
+        return part.weighted_products(weights[rows])
 
     layout = block(slice(0, 1))
     columns: Array = total(with_numbers, blocks_of(source.n_rows, len(layout.positions)), np.add)

@@ -147,6 +147,21 @@ class Matrix:
             product[category.span] = category.column_sums(values)
         return product
 
+    def weighted_products(self, weights: Array) -> Array:
+        """X' W @ numbers. Scaling the rows by roots halves the work, as the product is symmetric."""
+        if not weights.all():
+            used = np.flatnonzero(weights)
+            return self.take(used).weighted_products(weights[used])
+        roots = np.sqrt(weights)[:, None]
+        scaled = self.numbers * roots
+        product = np.empty((self.n_columns, len(self.positions)))
+        product[self.positions] = _inner_products(scaled, scaled)
+        if self.categories:
+            scaled *= roots
+        for category in self.categories:
+            product[category.span] = category.column_sums(scaled)
+        return product
+
     def quadratic_forms(self, symmetric: Array) -> Array:
         """x' S x for each row x."""
         from_numbers = self.numbers @ symmetric[np.ix_(self.positions, self.positions)]

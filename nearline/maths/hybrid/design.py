@@ -8,6 +8,7 @@ import numpy as np
 from nearline.arrays import Array
 from nearline.maths.gram import blocks_of, gram_of_blocks, total
 from nearline.maths.hybrid.equations import Tall, Wide
+from nearline.maths.linear.cholesky import widest_category
 from nearline.maths.matrix import Category, Matrix
 from nearline.system.threads import map_threads
 
@@ -28,6 +29,7 @@ class Design:
         layout = expand(source.block(slice(0, 1)))
         self.n_rows, self.n_columns = source.n_rows, layout.n_columns
         self._width = len(layout.positions)
+        self._widest = widest.span if (widest := widest_category(layout)) else slice(0, 0)
         is_small = self.n_rows * self._width <= KEPT_CELLS
         self._kept = expand(source) if keep and is_small else None
 
@@ -53,22 +55,15 @@ class Design:
         return summed / self.n_rows
 
     def equations(self, target: Array, weights: Array | None = None) -> Tall | Wide:
-        roots = np.ones(self.n_rows) if weights is None else np.sqrt(weights)
         if WIDE * self.n_rows < self.n_columns:
+            roots = np.ones(self.n_rows) if weights is None else np.sqrt(weights)
             return Wide(self._block(slice(None)).dense() * roots[:, None], target * roots)
         coded = replace(self._source, categories=[*filter(stays_coded, self._source.categories)])
-        # Scaling the rows halves the work, since the product is then symmetric. Codes cannot be.
-        is_scaled = weights is not None and not coded.categories
 
         def with_target(rows: slice) -> Matrix:
-            block = with_columns(self._block(rows), target[rows, None])
-            if is_scaled:
-                block.numbers *= roots[rows, None]
-                if not roots[rows].all():
-                    block = block.take(np.flatnonzero(roots[rows]))
-            return block
+            return with_columns(self._block(rows), target[rows, None])
 
-        return Tall(gram_of_blocks(with_target, coded, None if is_scaled else weights))
+        return Tall(gram_of_blocks(with_target, coded, weights), self._widest)
 
     def _block(self, rows: slice) -> Matrix:
         if self._kept is None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nearline.arrays import Array
-from nearline.maths.hybrid.cholesky import inverse_root
+from nearline.maths.hybrid.cholesky import JITTER, inverse_root
 
 
 @dataclass
@@ -30,15 +30,25 @@ class Solution(NamedTuple):
 @dataclass
 class Tall:
     product: Array  # Z'Z, where Z is the columns and then the target
+    levels: slice  # of a wide category, if any. Its block is diagonal, so it is eliminated first
 
     def solve(self, penalty: Penalty) -> Solution:
-        count = len(penalty.diagonal)
-        system = self.product[:-1, :-1].copy()
+        count, levels = len(penalty.diagonal), self.levels
+        system = self.product[:-1].copy()
         system[np.diag_indices(count)] += penalty.diagonal
-        system[count:, count:] += penalty.corner
-        root = inverse_root(system)
-        coefficients = root.T @ (root @ self.product[-1, :-1])
-        freedom = 1 - penalty.diagonal * np.einsum("ij,ij->j", root, root)[:count]
+        system[count:, count:-1] += penalty.corner
+        sizes = system.diagonal()[levels] * (1 + JITTER)
+        across = np.delete(system[levels], levels, axis=1)
+        means = across / sizes[:, None]
+        rest = np.delete(np.delete(system, levels, axis=0), levels, axis=1)
+        rest -= across[:, :-1].T @ means
+
+        root = inverse_root(rest[:, :-1])
+        others = root.T @ (root @ rest[:, -1])
+        coefficients = np.insert(others, levels.start, means[:, -1] - means[:, :-1] @ others)
+        of_levels = 1 / sizes + np.sum((means[:, :-1] @ root.T) ** 2, axis=1)
+        variances = np.insert(np.einsum("ij,ij->j", root, root), levels.start, of_levels)
+        freedom = 1 - penalty.diagonal * variances[:count]
         misses = np.append(coefficients, -1)
         return Solution(coefficients, np.maximum(freedom, 0), misses @ self.product @ misses)
 

@@ -116,8 +116,10 @@ class Likelihood:
         width, later, contrasts = self.design.n_columns, chances[:, 1:].T, self._contrasts
         information = np.empty((self._later, width, self._later, width))
         for one, other in combinations_with_replacement(range(self._later), 2):
-            covariances = later[one] * (1 - later[one] if one == other else -later[other])
-            block = self._block(covariances, contrasts[one, other])
+            if one == other:
+                block = self._block(later[one] * (1 - later[one]), contrasts[one, one])
+            else:  # their covariance is negative, which a row's weight cannot be
+                block = -self._block(later[one] * later[other], -contrasts[one, other])
             information[one, :, other], information[other, :, one] = block, block
         return self._inverse_factor(information.reshape(self._later * width, -1))
 
