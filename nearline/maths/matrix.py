@@ -148,7 +148,7 @@ class Matrix:
         return product
 
     def weighted_products(self, weights: Array) -> Array:
-        """X' W @ numbers. Scaling the rows by roots halves the work, as the product is symmetric."""
+        """X'W @ numbers. Rows are scaled by roots, since a symmetric product is half the work."""
         if not weights.all():
             used = np.flatnonzero(weights)
             return self.take(used).weighted_products(weights[used])

@@ -28,7 +28,7 @@ def fonts_for(text: str) -> list[str]:
 
 
 def inches(text: str, size: float) -> float:
-    """How wide a text is, with a margin for hinting."""
+    """How wide a text is, with a small margin."""
     return 1.06 * size / 72 * sum(width for _, width in filter(None, map(_glyph, text)))
 
 

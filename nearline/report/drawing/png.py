@@ -39,6 +39,7 @@ _KEYS = {  # the points that stand for each shape in a legend
 
 def png(charts: list[Chart]) -> bytes:
     mpl.rcdefaults()  # a user's matplotlibrc would change the picture
+    mpl.rcParams["text.hinting"] = "no_hinting"  # hinting takes a quarter of the time
     zoom = 2 if any(len(chart.y.names) > _MOST_NAMES for chart in charts) else 1
     width, height = _WIDTH * zoom, _HEIGHT * zoom
     columns = 2 if len(charts) == 4 else min(3, len(charts))

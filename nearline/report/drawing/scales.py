@@ -91,7 +91,7 @@ def _number_texts(values: Array, step: float) -> list[str]:
     largest = max(np.abs(values).max(initial=0), step)
     decimals = ceil(round(-log10(step), 3))
     if step >= 1000 and 1e4 <= largest < 1e9:
-        return [EngFormatter(sep="").format_eng(value) for value in values]
+        return list(map(EngFormatter(sep="").format_eng, values))
     if largest >= 1e7 or largest < 1e-3:
         digits = decimals + int(np.floor(log10(largest))) + 1
         return [f"{value:z.{digits}g}" for value in values]
