@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,9 @@ from nearline.limits import require_small_sheet
 from nearline.tables.cells import SAMPLE_ROWS, Cells, Request
 from nearline.tables.formats.collect import collect
 from nearline.tables.formats.layout import MAX_TITLE_ROWS, find_layout
+from nearline.tables.formats.ods import ISO_DURATION, as_duration, is_ods, ods_facts
 from nearline.tables.formats.row import Row
-from nearline.tables.formats.xlsx import Place, hidden_facts, require_small_parts
+from nearline.tables.formats.xlsx import HiddenFacts, Place, hidden_facts, require_small_parts
 from nearline.tables.plain import plain_mark
 from nearline.tables.totals import summary_word
 from nearline.tables.values.texts import spell
@@ -34,8 +36,8 @@ def read_workbook(path: Path, request: Request) -> Cells:
         require_small_parts(path)
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
-        sheet = _choose_sheet(workbook, request.settings.sheet, request.wanted)
-        grid, facts = _grid(sheet), hidden_facts(path, sheet.name)
+        sheet = _choose_sheet(workbook, request, with_merged_cells=not is_ods(path))
+        grid, facts = _grid(sheet), _facts(path, sheet)
     except (CalamineError, zipfile.BadZipFile, ParseError) as error:
         raise NearlineError(
             f"it is not a readable workbook ({error}). Save it again as xlsx or CSV, "
@@ -43,7 +45,7 @@ def read_workbook(path: Path, request: Request) -> Cells:
         ) from None
     for (row, column), number_format in facts.formats.items():
         grid[row][column] = _formatted(grid[row][column], number_format)
-    _fill_merged_cells(grid, sheet)
+    _fill_merged_cells(grid, facts.merged)
     skipped = {line - 1 for line in request.settings.skip_lines}
     grid = [[] if row in skipped else values for row, values in enumerate(grid)]
     # A row of totals is no data, whether or not its formulas were computed.
@@ -55,6 +57,12 @@ def read_workbook(path: Path, request: Request) -> Cells:
     if len(workbook.sheet_names) > 1:
         cells.notes.append(f"Read the sheet {sheet.name!r}.")
     return cells
+
+
+def _facts(path: Path, sheet: Any) -> HiddenFacts:
+    if is_ods(path):
+        return ods_facts(path, sheet.name)
+    return replace(hidden_facts(path, sheet.name), merged=sheet.merged_cell_ranges)
 
 
 def _cells(grid: Grid, uncached: list[Place], request: Request) -> Cells:
@@ -79,6 +87,8 @@ def _cells(grid: Grid, uncached: list[Place], request: Request) -> Cells:
 
 
 def _formatted(value: Any, number_format: str) -> Any:
+    if number_format == ISO_DURATION:
+        return as_duration(value)
     if type(value) not in (float, int):
         return value
     if "%" in number_format:
@@ -98,8 +108,9 @@ def _no_stored_value(line: int) -> str:
     )
 
 
-def _choose_sheet(workbook: Any, chosen: str | None, wanted: Sequence[str]) -> Any:
+def _choose_sheet(workbook: Any, request: Request, with_merged_cells: bool) -> Any:
     """The sheet that names the most wanted columns in a row of several cells, else the longest."""
+    chosen, wanted = request.settings.sheet, request.wanted
     names = [one.name for one in workbook.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
     if chosen is not None and chosen not in names:
         raise NearlineError(
@@ -108,7 +119,7 @@ def _choose_sheet(workbook: Any, chosen: str | None, wanted: Sequence[str]) -> A
     if not names:
         raise NearlineError("the workbook has no sheet of cells. Save the table again.")
     sheets = [
-        workbook.get_sheet_by_name(name, load_merged_cells=True)
+        workbook.get_sheet_by_name(name, load_merged_cells=with_merged_cells)
         for name in (names if chosen is None else [chosen])
     ]
     found = [_most_names(sheet, wanted) for sheet in sheets]
@@ -133,9 +144,9 @@ def _grid(sheet: Any) -> Grid:
     return grid
 
 
-def _fill_merged_cells(grid: Grid, sheet: Any) -> None:
+def _fill_merged_cells(grid: Grid, merged: list[tuple[Place, Place]]) -> None:
     """A cell merged downwards shows its value beside every row, but stores it in the first."""
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
+    for (top, column), (bottom, _) in merged:
         for cells in grid[top + 1 : bottom + 1]:
             if column < len(cells):
                 cells[column] = grid[top][column]

@@ -21,6 +21,7 @@ class HiddenFacts:
     formats: dict[Place, str] = field(default_factory=dict)  # those that change a cell's meaning
     units: dict[int, str] = field(default_factory=dict)  # by column, those that formats show
     uncached: list[Place] = field(default_factory=list)  # formulas that were never computed
+    merged: list[tuple[Place, Place]] = field(default_factory=list)  # first and last cells
 
 
 def require_small_parts(path: Path) -> None:

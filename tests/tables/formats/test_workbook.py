@@ -4,6 +4,8 @@ import zipfile
 import openpyxl
 import pandas as pd
 import pytest
+from odf.opendocument import OpenDocumentSpreadsheet
+from odf.table import CoveredTableCell, Table, TableCell, TableRow
 
 from nearline import NearlineError
 from nearline.tables.new_rows import read_rows
@@ -40,8 +42,43 @@ def test_notes_a_title_and_an_offset(load):
 
 
 def test_ods(load, tmp_path):
-    pd.DataFrame(VALUES[1:], columns=ROWS[0]).to_excel(tmp_path / "t.ods", index=False)
-    assert_is_the_table(load(tmp_path / "t.ods").used)
+    path = tmp_path / "t.ods"
+    pd.DataFrame(VALUES[1:], columns=ROWS[0]).to_excel(path, index=False, engine="odf")
+    assert zipfile.ZipFile(path).read("mimetype").endswith(b"opendocument.spreadsheet")
+    assert_is_the_table(load(path).used)
+
+
+def test_an_ods_sheet_s_percentages_durations_and_merged_cells_are_read_as_shown(load, tmp_path):
+    def text(value, **spans):
+        return TableCell(valuetype="string", stringvalue=value, **spans)
+
+    def percent(value, **repeats):
+        return TableCell(valuetype="percentage", value=value, **repeats)
+
+    def add_row(sheet, *cells, **repeats):
+        sheet.addElement(row := TableRow(**repeats))
+        for cell in cells:
+            row.addElement(cell)
+
+    book, notes, sheet = OpenDocumentSpreadsheet(), Table(name="notes"), Table(name="data")
+    add_row(notes, percent(0.5))
+    add_row(sheet, TableCell(), numberrowsrepeated=2)
+    add_row(sheet, *map(text, ["region", "a", "b", "took", "y"]))
+    for name, share in (("north", 0.84), ("south", 0.07)):
+        for first, y in ((text(name, numberrowsspanned=2), 1), (CoveredTableCell(), 2)):
+            shares = percent(share, numbercolumnsrepeated=2)
+            took = TableCell(valuetype="time", timevalue=f"PT{10**y * 2}H00M30.5S")
+            add_row(sheet, first, shares, took, TableCell(valuetype="float", value=y))
+    for one in (notes, sheet):
+        book.spreadsheet.addElement(one)
+    book.save(tmp_path / "t.ods")
+    assert load(tmp_path / "t.ods").table.to_dict("list") == {
+        "region": ["north", "north", "south", "south"],
+        "a": [84, 84, 7, 7],
+        "b": [84, 84, 7, 7],
+        "took": [72_030.5, 720_030.5] * 2,
+        "y": [1, 2, 1, 2],
+    }
 
 
 def test_xls(load):
