@@ -1,6 +1,6 @@
 """Times the features that have no goal of their own, at a usual size and at ten times that.
 
-Run as `python -m benchmarks.survey [fits] [files] [commands] [cluster]`.
+Run as `python -m benchmarks.survey [commands] [fits] [extremes] [files] [cluster]`.
 """
 
 import json
@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 from ruamel.yaml import YAML
 
+from benchmarks.linear import with_categories
 from benchmarks.processes import run
 from nearline import KNN, OLS, Hybrid, Logistic, Ridge
 from nearline.cleaning.clean import clean_table
@@ -78,6 +79,27 @@ def fits():
         return ((name, *measure(work)) for name, work in works.items())
 
     show("Fits in Python", (50_000, 500_000), results_at)
+
+
+def extremes():
+    def show_time(name, model, X, y, **ties):
+        start = time.perf_counter()
+        model.fit(X, y, **ties)
+        print(f"  {name:<44}{time.perf_counter() - start:9.2f} s", flush=True)
+
+    print("\nThe slowest fits")
+    rng = np.random.default_rng(0)
+    X, noise = rng.normal(size=(10**6, 20)), rng.normal(size=10**6)
+    y = np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 2] + X[:, 3:].sum(axis=1) / 4 + noise
+    show_time("Hybrid, 1,000,000 x 20", Hybrid(), X, y)
+    show_time("  two classes", Hybrid(), X, y > 0)
+
+    X, signal = with_categories(200_000, 5, [1500])
+    noise, position = noise[: len(X)], np.arange(len(X))
+    show_time("OLS, 1,500 levels, uneven spread", OLS(), X, signal + noise * np.exp(X.x0 / 2))
+    show_time("  the levels as groups", OLS(), X, signal + noise, groups=X.g1500)
+    show_time("  50 other groups", OLS(), X, signal + noise, groups=position % 50)
+    show_time("  in time", OLS(), X, signal + noise, times=position)
 
 
 def zipped(table, path):
@@ -182,6 +204,7 @@ def cluster():
 
 
 if __name__ == "__main__":
-    for part in (fits, files, commands, cluster):
+    # Commands go first, since a child's peak memory starts from its parent's.
+    for part in (commands, fits, extremes, files, cluster):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             part()

@@ -7,7 +7,7 @@ MAX_UNPACKED_BYTES = 2 * 10**9
 MAX_SHEET_CELLS = 10**8
 MAX_CELLS = 10**9
 MAX_COLUMNS = 10_000
-MAX_LEVELS = 3_000  # the hybrid's time and robust errors grow with the cube of this
+MAX_LEVELS = 3_000  # robust errors and the hybrid take at least the square of this
 MAX_CLASSES = 200
 MAX_MAGNITUDE = 1e100  # squares and their sums must stay finite
 
