@@ -88,7 +88,7 @@ def _tails(z: Array, df: float, alpha: float) -> tuple[float, float]:
         reach = critical_t(df, alpha) * np.sqrt(np.mean(z**2) * (1 + 2 / df))
         return float(min(ordered[0], -reach)), float(max(ordered[-1], reach))
     low, high = float(ordered[n_rows - rank]), float(ordered[rank - 1])
-    if df == n_rows - 1:
+    if df == n_rows - 1:  # the factor below would be 1, and takes an import of SciPy
         return low, high
     for_groups = float(critical_t(df, alpha) / critical_t(n_rows - 1, alpha))
     return low * for_groups, high * for_groups

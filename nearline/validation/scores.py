@@ -48,9 +48,8 @@ def validate(
     variance, confusion = scored_variance(sample, folds), np.zeros((n_classes, n_classes))
     held_values, held_labels = np.full((n_rows, max(n_classes, 1)), np.nan), np.full(n_rows, -1)
     sizes, by_fold = [], []
-    for position, (test, (values, labels)) in enumerate(
-        _predict(sample, folds, predictor, at_once)
-    ):
+    predictions = _predict(sample, folds, predictor, at_once)
+    for position, (test, (values, labels)) in enumerate(predictions):
         sizes.append(len(test))
         by_fold.append(score_rows(sample.target[test], values, labels, variance))
         if position < folds.count:

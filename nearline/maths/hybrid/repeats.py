@@ -10,6 +10,7 @@ import numpy as np
 
 from nearline.arrays import Array
 from nearline.maths.matrix import Category, Matrix
+from nearline.maths.ranks import as_codes
 
 MIN_EVIDENCE = 4  # standard errors by which rows with the same value must share their residuals
 MAX_VALUES = 400  # of all numbers together, since a solve takes the cube of the columns
@@ -50,7 +51,7 @@ class Repeats:
 
 def _evidence(column: Array, residuals: Array) -> float:
     """The products of the residuals of every two rows with one value, in standard errors."""
-    codes = np.unique(column, return_inverse=True)[1]
+    codes = as_codes(column)
 
     def over_pairs(values: Array) -> Array:
         sums = [np.sum(np.bincount(codes, output) ** 2) for output in values.T]

@@ -85,6 +85,7 @@ def _last_pass(problem: Problem, factor: Factor, fit: Refinement) -> tuple[Array
     variance = fit.residual_squares[0] / n_rows
 
     def with_relative_squares(block: Matrix) -> Array:
+        # Written in place, since on a narrow table each temporary adds to the pass.
         columns = np.empty((block.n_rows, count + 1), order="F")
         columns[:, :count] = fit.residuals(block)
         relative = np.square(columns[:, 0], out=columns[:, count])

@@ -4,9 +4,10 @@ import re
 import zipfile
 from collections.abc import Iterator
 from datetime import timedelta
+from io import BytesIO
 from itertools import product
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 from xml.etree.ElementTree import Element, iterparse
 
 from nearline.tables.formats.xlsx import HiddenFacts
@@ -26,15 +27,16 @@ def is_ods(path: Path) -> bool:
 
 
 def ods_facts(path: Path, sheet: str) -> HiddenFacts:
-    facts = HiddenFacts()
     with zipfile.ZipFile(path) as archive:
-        if not re.search(rb'"percentage"|"time"|rows-spanned="(?!1")', archive.read(_CONTENT)):
-            return facts
-        for rows, columns, cell in _cells(archive.open(_CONTENT), sheet):
-            if number_format := _FORMATS.get(cell.get(_VALUE_TYPE, "")):
-                facts.formats |= dict.fromkeys(product(rows, columns), number_format)
-            if (height := _count(cell, "rows-spanned")) > 1:
-                facts.merged += [((rows[0], at), (rows[0] + height - 1, at)) for at in columns]
+        content = archive.read(_CONTENT)
+    facts = HiddenFacts()
+    if not re.search(rb'"percentage"|"time"|rows-spanned="(?!1")', content):
+        return facts
+    for rows, columns, cell in _cells(content, sheet):
+        if number_format := _FORMATS.get(cell.get(_VALUE_TYPE, "")):
+            facts.formats |= dict.fromkeys(product(rows, columns), number_format)
+        if (height := _count(cell, "rows-spanned")) > 1:
+            facts.merged += [((rows[0], at), (rows[0] + height - 1, at)) for at in columns]
     return facts
 
 
@@ -46,10 +48,10 @@ def as_duration(value: Any) -> Any:
     return -length if found[1] else length
 
 
-def _cells(content: IO[bytes], sheet: str) -> Iterator[tuple[range, range, Element]]:
+def _cells(content: bytes, sheet: str) -> Iterator[tuple[range, range, Element]]:
     """Each cell with the rows and columns that it fills: equal neighbours are stored once."""
     current, rows = None, range(0)
-    for event, element in iterparse(content, ("start", "end")):
+    for event, element in iterparse(BytesIO(content), ("start", "end")):
         if event == "start" and element.tag == f"{_TABLE}table":
             current = element.get(f"{_TABLE}name")
         elif event == "end" and element.tag == f"{_TABLE}table-row":

@@ -18,7 +18,7 @@ from nearline.tables.formats.collect import collect
 from nearline.tables.formats.layout import MAX_TITLE_ROWS, find_layout
 from nearline.tables.formats.ods import ISO_DURATION, as_duration, is_ods, ods_facts
 from nearline.tables.formats.row import Row
-from nearline.tables.formats.xlsx import HiddenFacts, Place, hidden_facts, require_small_parts
+from nearline.tables.formats.xlsx import Place, hidden_facts, require_small_parts
 from nearline.tables.plain import plain_mark
 from nearline.tables.totals import summary_word
 from nearline.tables.values.texts import spell
@@ -36,8 +36,13 @@ def read_workbook(path: Path, request: Request) -> Cells:
         require_small_parts(path)
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
-        sheet = _choose_sheet(workbook, request, with_merged_cells=not is_ods(path))
-        grid, facts = _grid(sheet), _facts(path, sheet)
+        ods = is_ods(path)  # whose merged cells calamine refuses to give
+        sheet = _choose_sheet(workbook, request, with_merged_cells=not ods)
+        grid = _grid(sheet)
+        if ods:
+            facts = ods_facts(path, sheet.name)
+        else:
+            facts = replace(hidden_facts(path, sheet.name), merged=sheet.merged_cell_ranges)
     except (CalamineError, zipfile.BadZipFile, ParseError) as error:
         raise NearlineError(
             f"it is not a readable workbook ({error}). Save it again as xlsx or CSV, "
@@ -57,12 +62,6 @@ def read_workbook(path: Path, request: Request) -> Cells:
     if len(workbook.sheet_names) > 1:
         cells.notes.append(f"Read the sheet {sheet.name!r}.")
     return cells
-
-
-def _facts(path: Path, sheet: Any) -> HiddenFacts:
-    if is_ods(path):
-        return ods_facts(path, sheet.name)
-    return replace(hidden_facts(path, sheet.name), merged=sheet.merged_cell_ranges)
 
 
 def _cells(grid: Grid, uncached: list[Place], request: Request) -> Cells:
